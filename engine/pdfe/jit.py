@@ -41,3 +41,8 @@ def inner(function: Function) -> Function:
 def lean(function: Function) -> Function:
     """An `inner` function that makes and returns no arrays, and so needn't count references to them."""
     return cast(Function, njit(**_LEAN)(function))
+
+
+def in_python(function: Function) -> Function:
+    """An `inner` or `lean` function as it was written, since Python cannot call the compiled one."""
+    return getattr(function, "py_func", function)

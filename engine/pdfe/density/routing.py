@@ -9,7 +9,7 @@ import numpy as np
 
 from pdfe.density.curve_table import densities
 from pdfe.density.linalg import shrink_factors
-from pdfe.jit import int64, kernel, lean
+from pdfe.jit import in_python, int64, kernel, lean
 from pdfe.validation import Floats, Ints
 
 RAMP_START, POSITION, RAMP_END = range(3)
@@ -46,6 +46,12 @@ def _project(coefficients: Floats, features: Floats, rows: np.ndarray, out: Floa
                 out[i] += coefficient * feature[rows[i]]
 
 
+@lean
+def _right_share(along: float, start: float, per_ramp: float) -> float:
+    """The ramp: how much of a row at `along` goes to the right of a cut."""
+    return min(max((along - start) * per_ramp, 0.0), 1.0)
+
+
 @kernel
 def add_densities(
     tree: Tree, tilts: Tilts, curves: Floats, offsets: Ints, features: Floats, values: Floats, out: Floats
@@ -80,7 +86,7 @@ def add_densities(
         per_ramp = 1.0 / (tree.marks[cut, RAMP_END] - ramp_start)
         _project(tree.directions[cut], features, rows, first)
         for i in range(len(rows)):
-            first[i] = min(max((first[i] - ramp_start) * per_ramp, 0.0), 1.0)
+            first[i] = _right_share(first[i], ramp_start, per_ramp)
         # The right list overwrites this one; the left one goes after it and is dealt with first.
         left_rows, left_weights = all_rows[stop:], all_weights[stop:]
         lefts = rights = np.uint64(0)
@@ -112,7 +118,7 @@ def choose_strips(tree: Tree, features: Floats, draws: Floats) -> Ints:
             right = along >= tree.marks[cut, POSITION]
             if len(draws):
                 start = tree.marks[cut, RAMP_START]
-                share = min(max((along - start) / (tree.marks[cut, RAMP_END] - start), 0.0), 1.0)
+                share = _right_share(along, start, 1.0 / (tree.marks[cut, RAMP_END] - start))
                 right = draw < share or share == 1.0
                 draw = draw / share if right else (draw - share) / (1.0 - share)  # uniform again
             node = tree.nodes[node, RIGHT if right else LEFT]
@@ -130,6 +136,7 @@ def strip_weights(tree: Tree, features: Floats) -> dict[int, float]:
             weights[~node] = weights.get(~node, 0.0) + weight
             continue
         cut, left, right = tree.nodes[node].tolist()
-        share = float(np.interp(tree.directions[cut] @ features, tree.marks[cut, ::2], [0, 1]))
+        start, _, end = tree.marks[cut]
+        share = float(in_python(_right_share)(tree.directions[cut] @ features, start, 1 / (end - start)))
         waiting += [(child, weight * part) for child, part in [(right, share), (left, 1 - share)] if part > 0]
     return weights
