@@ -9,11 +9,13 @@ import numpy as np
 import pandas as pd
 from sklearn.base import clone
 
-import pdfe
 from pdfe.base import Density
+from pdfe.density.adaptive import AdaptiveProduct, SubsetFits
 from pdfe.errors import InputError
 from pdfe.validation import Table, as_matrix, column_labels, require_finite
 from pdfe.work import map_threads
+
+MAX_ROWS = 20_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,13 +46,14 @@ def compare_orders(
     density: Density | None = None,
     resamples: int = 5,
     max_orders: int = 24,
-    max_rows: int | None = None,
+    max_rows: int | None = MAX_ROWS,
     random_state: int = 0,
 ) -> OrderStudy:
     """Fit `density` (AdaptiveProduct by default) in each order to resamples of X, and score held-out rows.
 
-    30% of the rows, or of `max_rows` of them, are held out. A resample is a random half of the rest: halves
-    scatter about as much as bootstrap samples do, and hold no repeated rows for a density to fasten on.
+    The study takes up to 125 fits, so it draws `max_rows` of the rows; None takes all. 30% of those are held
+    out. A resample is a random half of the rest: halves scatter about as much as bootstrap samples do, and
+    hold no repeated rows for a density to fasten on.
     """
     values, names = as_matrix(X)
     require_finite(values, names)
@@ -75,14 +78,19 @@ def score_orders(
     labels = column_labels(names, values.shape[1])
     if min(len(labels), len(samples), max_orders) < 2:
         raise InputError("Comparing orders needs at least two variables, two samples and two orders.")
-    estimator = pdfe.AdaptiveProduct() if density is None else density
+    estimator = AdaptiveProduct() if density is None else density
     orders = _orders(len(labels), max_orders, np.random.default_rng(random_state))
 
-    def score(task: tuple[tuple[int, ...] | None, Table]) -> float:
-        return clone(estimator).set_params(order=task[0]).fit(task[1]).score(held_out)
+    def score(sample: Table) -> list[float]:
+        models = [clone(estimator).set_params(order=order) for order in [None, *orders]]
+        if type(estimator) is not AdaptiveProduct:
+            return map_threads(lambda model: model.fit(sample).score(held_out), models)
+        fits = SubsetFits(sample)  # most orders have conditionals in common
+        for model in models:
+            fits.fill(model, list(range(len(labels))))
+        return map_threads(lambda model: model.score(held_out), models)
 
-    tasks = [(order, sample) for order in [None, *orders] for sample in samples]
-    scores = np.reshape(map_threads(score, tasks), (-1, len(samples)))
+    scores = np.transpose(map_threads(score, samples))
     index = [", ".join(str(labels[column]) for column in order) for order in orders]
     return OrderStudy(pd.DataFrame(scores[1:], index), pd.Series(scores[0]))
 

@@ -11,7 +11,7 @@ from pdfe.orders import OrderStudy
 from pdfe_app.analysis import ESTIMATORS, Setup
 from pdfe_app.script import density_code, prelude
 
-MOST_ROWS, MOST_ORDER_ROWS = 150_000, 20_000
+MOST_ROWS = 150_000
 TITLES = {estimator: title for title, estimator in ESTIMATORS.items()}
 _IMPORTS = "from pdfe_app.plots import ranking as plots", "from pdfe_app.plots.export import save_chart"
 
@@ -74,7 +74,7 @@ save_chart(plots.gains_chart(rows), "gains.pdf")
 
 def study_orders(setup: Setup) -> OrderStudy:
     X, density = setup.selection().X, setup.density()
-    return setup.once("orders", lambda: pdfe.compare_orders(X, density, max_rows=MOST_ORDER_ROWS))
+    return setup.once("orders", lambda: pdfe.compare_orders(X, density))
 
 
 def default_name(setup: Setup) -> str:
@@ -86,7 +86,7 @@ def default_name(setup: Setup) -> str:
 
 def orders_script(setup: Setup) -> str:
     return f"""{prelude(setup, *_IMPORTS)}\
-study = pdfe.compare_orders(selection.X, {density_code(setup)}, max_rows={MOST_ORDER_ROWS})
+study = pdfe.compare_orders(selection.X, {density_code(setup)})
 print(study.table().to_string(index=False, float_format="%.4f"))
 print(f"Orders differ by {{study.between_orders:.3f}} and resamples by {{study.between_samples:.3f}}")
 save_chart(plots.orders_chart(study, {default_name(setup)!r}), "orders.pdf")

@@ -8,13 +8,14 @@ from pdfe.errors import InputError
 from pdfe.orders import score_orders
 
 
-def test_scores_are_those_of_plain_fits():
+@pytest.mark.parametrize("kind", [pdfe.ProductArray, pdfe.AdaptiveProduct])
+def test_scores_are_those_of_plain_fits(kind):
     truth = make("gmm3", 3, 0.6)
     samples, held_out = [truth.sample(400, seed) for seed in (1, 2)], truth.sample(300, 3)
-    study = score_orders(samples, held_out, pdfe.ProductArray())
+    study = score_orders(samples, held_out, kind())
     assert study.scores.shape == (6, 2)
-    assert study.scores.loc["2, 0, 1", 1] == pdfe.ProductArray([2, 0, 1]).fit(samples[1]).score(held_out)
-    assert study.default[0] == pdfe.ProductArray().fit(samples[0]).score(held_out)
+    assert study.scores.loc["2, 0, 1", 1] == kind([2, 0, 1]).fit(samples[1]).score(held_out)
+    assert study.default[0] == kind().fit(samples[0]).score(held_out)
 
 
 def test_an_order_that_matters_stands_out_from_the_resamples():
