@@ -2,10 +2,8 @@
 
 import gc
 import socket
-import subprocess
 import sys
 from pathlib import Path
-from threading import Thread
 
 from pdfe.errors import InputError
 
@@ -15,21 +13,17 @@ ADDRESS = "127.0.0.1"
 def serve(catalogue: Path | None = None, port: int = 5006, open_browser: bool = True) -> None:
     """Run until interrupted. Port 0 takes any free one."""
     port = _free(port)
-    Thread(
-        target=subprocess.run, args=([sys.executable, "-P", "-m", "pdfe_app.warm_up"],), daemon=True
-    ).start()
-    gc.disable()  # the imports make a million lasting objects, which the collector would scan over and over
     import panel as pn
     from bokeh.settings import settings
 
     from pdfe_app.analysis import Catalogue
+    from pdfe_app.compiling import share_compiling
     from pdfe_app.page import TITLE, session_page
 
     first = Catalogue.read([Path(catalogue)]) if catalogue else Catalogue.sample()
     settings.perform_document_validation = False
-    gc.freeze()
-    gc.set_threshold(50_000)  # a page is thousands of Bokeh models, and none of them is garbage
-    gc.enable()
+    gc.freeze()  # what exists now lasts, so the collector need not scan it again
+    share_compiling()
     sys.setswitchinterval(0.001)  # or each short kernel waits 5 ms for the GIL while a page is being built
     print(f"{TITLE} is at http://{ADDRESS}:{port}/ (Ctrl+C stops it).", flush=True)
     pn.serve(

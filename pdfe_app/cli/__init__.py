@@ -8,6 +8,7 @@ from pdfe_app.cli.fit import fit
 from pdfe_app.cli.rank import rank
 from pdfe_app.cli.score import score
 from pdfe_app.cli.serve import serve
+from pdfe_app.cli.start_up import hasten
 
 app = typer.Typer(
     help="Pick out quasars, or any other class, by the densities of their magnitudes.",
@@ -20,3 +21,8 @@ app = typer.Typer(
 )
 for command in (serve, rank, fit, score, fetch):
     app.command()(reporting(command))
+
+
+def main() -> None:
+    hasten()
+    app(prog_name="pdfe")

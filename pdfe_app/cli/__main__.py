@@ -1,6 +1,6 @@
 """`python -m pdfe_app.cli` is the `pdfe` command."""
 
-from pdfe_app.cli import app
+from pdfe_app.cli import main
 
 if __name__ == "__main__":
-    app(prog_name="pdfe")
+    main()

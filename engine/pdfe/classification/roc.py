@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit
-from sklearn.metrics import roc_curve
 
 from pdfe.jit import kernel
 from pdfe.validation import Floats, Ints
@@ -37,8 +36,10 @@ class Roc(NamedTuple):
 
 def trace_roc(truth: NDArray[np.bool_], log_ratio: Floats) -> Roc:
     """The exact curve. Rows are ordered by the log ratio, since the ratio itself rounds to 1."""
-    fpr, tpr, cuts = roc_curve(truth, log_ratio, drop_intermediate=False)
-    return Roc(fpr, tpr, expit(cuts))
+    # This is sklearn.metrics.roc_curve, whose import would add a second to every command.
+    cuts, places = np.unique(-log_ratio, return_inverse=True)
+    fp, tp = (np.bincount(places[side] + 1, minlength=len(cuts) + 1).cumsum() for side in (~truth, truth))
+    return Roc(fp / fp[-1], tp / tp[-1], expit(np.append(np.inf, -cuts)))
 
 
 def youden_threshold(roc: Roc) -> float:

@@ -4,6 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
 from scipy.special import expit
+from sklearn.metrics import roc_curve
 
 from pdfe.classification.roc import AucBootstrap, trace_roc, youden_threshold
 
@@ -21,6 +22,15 @@ def test_no_threshold_has_a_higher_j(positives, negatives):
         return (ratio[truth] >= threshold).mean() - (ratio[~truth] >= threshold).mean()
 
     assert j(youden_threshold(trace_roc(truth, log_ratio))) == pytest.approx(max(map(j, ratio)))
+
+
+@settings(derandomize=True, deadline=None, max_examples=100)
+@given(scores, scores)
+def test_the_curve_is_scikit_learns(positives, negatives):
+    truth = np.repeat([True, False], [len(positives), len(negatives)])
+    log_ratio = np.array(positives + negatives)
+    fpr, tpr, cuts = roc_curve(truth, log_ratio, drop_intermediate=False)
+    np.testing.assert_allclose(trace_roc(truth, log_ratio), [fpr, tpr, expit(cuts)])
 
 
 @pytest.mark.parametrize("n", [300, 20_000])
