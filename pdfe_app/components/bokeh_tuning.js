@@ -1,8 +1,14 @@
-// Two changes to BokehJS, without which most of a redraw goes into work that this page has no use for.
+// Changes to BokehJS, without which most of a redraw goes into work that this page has no use for.
 
 // It asks the browser for a CSS variable before every colour and width that it paints. We style by properties.
 const visuals = Bokeh.require("core/visuals/visual").VisualProperties.prototype
 visuals._get_css_value = () => ""
+
+// It asks for the font size of the plot before each label. All our sizes are in pixels.
+Object.defineProperty(Bokeh.require("models/plots/plot_canvas").PlotView.prototype, "base_font_size", {value: 13, configurable: true})
+
+// Marks that move are on the overlay canvas, so that the rest need not be painted again. They too end at the frame.
+Object.defineProperty(Bokeh.require("models/renderers/glyph_renderer").GlyphRendererView.prototype, "needs_clip", {value: true, configurable: true})
 
 // It lays out every plot again whenever any widget or plot changes. A card's size comes from CSS alone, so
 // the card can lay out its own content, when that changes or is resized, and ignore the rest of the page.

@@ -4,7 +4,7 @@ Chart({"curve": Line(x, y, colour=BLUE, label="estimate")}, Axis("g (mag)"), Axi
 """
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
@@ -27,6 +27,7 @@ class Mark:
     alpha: float = 1.0
     label: str = ""
     tips: Sequence[str] | None = None
+    moves: bool = False  # it follows a click or a slider, so it is painted on top, apart from the rest
 
     def extent(self) -> tuple[Numbers, Numbers]:
         """The x and y values that automatic axes must include."""
@@ -136,6 +137,11 @@ class Image(Mark):
         places = np.linspace(*self.span(), len(stops))
         channels = [np.interp(self.values, places, channel) for channel in zip(*stops, strict=True)]
         return np.nan_to_num(np.stack(channels, axis=-1)).round().astype(np.uint8)
+
+
+def moving(marks: Mapping[str, Mark]) -> dict[str, Mark]:
+    """The marks, each of which `moves`."""
+    return {name: replace(mark, moves=True) for name, mark in marks.items()}
 
 
 def band(x: Numbers, low: Numbers, high: Numbers, alpha: float = 0.2, **style: Any) -> Polygons:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from pdfe.classification.evaluation import Evaluation, Measures
-from pdfe_app.plots.chart import Axis, Boxes, Chart, Line, Mark, Points, Rule, Text, band, bars, steps
+from pdfe_app.plots.chart import Axis, Boxes, Chart, Line, Mark, Points, Rule, Text, band, bars, moving, steps
 from pdfe_app.plots.style import ACCENT, INK, MUTED, PAPER, tint
 
 _SHARE = (0.0, 1.03)
@@ -28,7 +28,7 @@ def roc_chart(evaluation: Evaluation) -> Chart:
 
 
 def with_operating_point(chart: Chart, measures: Measures) -> Chart:
-    point = Points([measures.fpr], [measures.recall], size=9, label="threshold")
+    point = Points([measures.fpr], [measures.recall], size=9, label="threshold", moves=True)
     return replace(chart, marks={**chart.marks, "threshold": point})
 
 
@@ -63,7 +63,9 @@ def ratio_chart(evaluation: Evaluation, palette: Mapping[Any, str]) -> Chart:
 
 
 def with_threshold(chart: Chart, threshold: float) -> Chart:
-    return replace(chart, marks={**chart.marks, "threshold": Rule(x=threshold, width=1.5, dash="solid")})
+    return replace(
+        chart, marks={**chart.marks, "threshold": Rule(x=threshold, width=1.5, dash="solid", moves=True)}
+    )
 
 
 def confusion_chart(measures: Measures, target: Any) -> Chart:
@@ -79,7 +81,7 @@ def confusion_chart(measures: Measures, target: Any) -> Chart:
     }
     name = str(target) if len(str(target)) <= 12 else f"{str(target)[:11]}…"
     return Chart(
-        marks,
+        moving(marks),
         Axis("predicted", (-0.5, 1.5), ticks={0: name, 1: "other"}),
         Axis("true class", (-0.5, 1.5), ticks={1: name, 0: "other"}),
     )
@@ -95,4 +97,4 @@ def completeness_chart(evaluation: Evaluation, by: Any, threshold: float, label:
         "completeness": Line(bins["centre"], bins["completeness"], colour=colour),
         "bins": Points(bins["centre"], bins["completeness"], size=5, colour=colour),
     }
-    return Chart(marks, Axis(label), Axis("completeness", _SHARE))
+    return Chart(moving(marks), Axis(label), Axis("completeness", _SHARE))

@@ -120,7 +120,11 @@ class _Layer:
         self._source = models.ColumnDataSource(self.data, name=name)
         self._glyph = self._kind(**self._look)
         self.renderer = GlyphRenderer(
-            data_source=self._source, glyph=self._glyph, selection_glyph=None, nonselection_glyph=None
+            data_source=self._source,
+            glyph=self._glyph,
+            selection_glyph=None,
+            nonselection_glyph=None,
+            level="overlay" if mark.moves else "glyph",
         )
 
     def draw(self, mark: Mark, dark: bool) -> bool:

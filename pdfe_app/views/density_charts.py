@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from pdfe.classification.maps import ClassMap, ClassMaps
 from pdfe.validation import Floats
 from pdfe_app.analysis import Setup
-from pdfe_app.plots.chart import Chart, thinned
+from pdfe_app.plots.chart import Chart, moving, thinned
 from pdfe_app.plots.densities import Look, curves_chart, map_chart
 from pdfe_app.plots.panels import corner_chart, slices_chart
 from pdfe_app.plots.style import BLUE
@@ -48,9 +48,9 @@ def make(setup: Setup, mode: str, axes: list[str], only: str, dots: bool, percen
         series = setup.once(("slices", only, *columns), lambda: slices_chart(maps, plane, columns[2], look))
         at = maps.locus(columns[2], percentile / 100)
         found = maps.cross_section(plane, at)
-        return shown._replace(
-            charts={"map": map_chart(found, plane, look), "series": series}, found=found, at=at
-        )
+        chart = map_chart(found, plane, look)
+        charts = {"map": replace(chart, marks=moving(chart.marks)), "series": series}
+        return shown._replace(charts=charts, found=found, at=at)
     return shown
 
 

@@ -68,6 +68,7 @@ class ClassMaps:
         )
         low, high = np.array(grids.span(self._each, 2)).T
         self._bulk = self._each[((low < self._each) & (self._each < high)).all(axis=1)][::4]
+        self._orders, self._widths = np.argsort(self._mixed.T), np.ptp(self._bulk, axis=0)
 
     @classmethod
     def of(cls, classifier: DensityClassifier) -> "ClassMaps":
@@ -82,10 +83,10 @@ class ClassMaps:
 
     def locus(self, column: int, share: float) -> Floats:
         """A typical point whose `column` lies above `share` of all objects. A slice there is not empty."""
-        rows = self._mixed[np.argsort(self._mixed[:, column])]
-        place, reach = share * len(rows), min(0.03, share, 1 - share) * len(rows)
-        point = np.median(rows[max(0, int(place - reach) - 1) : int(place + reach) + 1], axis=0)
-        step = 10 ** np.floor(np.log10(np.ptp(self._bulk, axis=0) / 300))  # round values make short titles
+        order = self._orders[column]
+        place, reach = share * len(order), min(0.03, share, 1 - share) * len(order)
+        point = np.median(self._mixed[order[max(0, int(place - reach) - 1) : int(place + reach) + 1]], axis=0)
+        step = 10 ** np.floor(np.log10(self._widths / 300))  # round values make short titles
         return np.round(point / step) * step + 0.0
 
     def cross_section(self, columns: Sequence[int], at: Floats, cells: int = 64) -> ClassMap:
@@ -95,7 +96,7 @@ class ClassMaps:
         scatter about a regression on the held variables, and moves with them.
         """
         bulk = self._bulk
-        held = np.delete((bulk - at) / np.ptp(bulk, axis=0), columns, axis=1)
+        held = np.delete((bulk - at) / self._widths, columns, axis=1)
         slopes = np.linalg.lstsq(np.column_stack([held, np.ones(len(held))]), bulk[:, columns])[0][:-1]
         axes = grids.span(bulk[:, columns] - held @ slopes, cells, _TAIL)
         return self._of_each(lambda name: grids.cross_section(self.densities[name], columns, at, axes))
