@@ -17,7 +17,7 @@ window.named = (name) => [...Bokeh.documents[0].all_models].findLast((model) => 
 
   // Asks the server a question, which it answers in turn; gives the number of changes that have passed so far.
   window.roundTrip = async () => {
-    await new Promise((idle) => setTimeout(() => requestIdleCallback(idle, {timeout: 5000}), 60))
+    await new Promise((painted) => setTimeout(() => requestAnimationFrame(() => setTimeout(painted)), 60))
     const msgid = `driver-${Math.random()}`
     await new Promise((answered) => {
       const listen = ({data}) => String(data).includes(msgid) && answered(socket.removeEventListener("message", listen))
@@ -39,10 +39,13 @@ window.frameWhen = async (test) => {
   return Date.now()
 }
 
+// Whether the mark has data, and every plot that the page shows has been laid out and painted.
 window.isDrawn = (figure, mark) => {
   if (!window.Bokeh?.documents?.[0]?.is_idle || !named(`${figure}/${mark}`)?.get_length()) return false
-  const view = Bokeh.index.find_one(named(figure))
-  return view?.has_finished() && view.parent.container.querySelector(".message").hidden
+  const plots = [...Bokeh.index.all_views()].filter((view) => view.repainted && view.parent.el.checkVisibility())
+  return plots.length > 0 && plots.every((view) =>
+    view.has_finished() && !view._needs_paint && view.el.clientWidth > 50
+    && Math.abs(view.bbox.width - view.el.clientWidth) < 2 && view.parent.container.querySelector(".message").hidden)
 }
 
 window.stopwatch = {
@@ -50,7 +53,10 @@ window.stopwatch = {
   arm(name) {
     this.started = null
     const before = named(name)?.data
-    this.changed = () => named(name)?.get_length() && named(name).data !== before
+    this.changed = () => {
+      const source = named(name)
+      return source?.get_length() && source.data !== before
+    }
     for (const view of Bokeh.index.all_views()) {
       if (view.repainted && !this.watched.has(view)) {
         this.watched.add(view)

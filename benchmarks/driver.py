@@ -20,7 +20,7 @@ import numpy as np
 from playwright.sync_api import Browser, Locator, Playwright
 
 PATIENCE = 180  # seconds; the first fit may have to compile the kernels
-_SERVE = [sys.executable, "-c", "from pdfe_app.cli import app; app()", "serve", "--no-browser", "--port"]
+_SERVE = [sys.executable, "-m", "pdfe_app.cli", "serve", "--no-browser", "--port"]
 
 
 def link(**settings: Any) -> str:
@@ -81,7 +81,6 @@ class Tab:
         self.page = browser.new_page(viewport={"width": 1366, "height": 768}, device_scale_factor=scale)
         self.page.set_default_timeout(PATIENCE * 1000 / 4)
         self.problems: list[str] = []
-        self.expected: str | None = None  # the start of a console error that is no problem
         self.received = 0  # bytes, over the websocket
         self.page.add_init_script(path=Path(__file__).with_name("driver.js"))
         self.page.route(re.compile(r"^(?!http://127\.0\.0\.1:)"), self._block)
@@ -136,11 +135,7 @@ class Tab:
         self.settle()
 
     def select(self, label: str, option: str) -> None:
-        control = self.page.locator(
-            ".MuiFormControl-root", has=self.page.locator(f'label:text-is("{label}")')
-        )
-        control.locator("visible=true").get_by_role("combobox").click()
-        self.page.locator(".MuiMenuItem-root").get_by_text(option, exact=True).click()
+        self.page.get_by_role("combobox", name=label, exact=True).select_option(label=option)
         self.settle()
 
     def slider(self, label: str) -> Locator:
@@ -149,7 +144,7 @@ class Tab:
     def upload(self, *paths: Path, button: str = "Upload") -> None:
         self.page.locator("label", has_text=button).locator("input[type=file]").first.set_input_files(paths)
         self.page.evaluate("roundTrip()")
-        self.until(lambda: not self.page.locator("label .MuiCircularProgress-root").count())
+        self.until(lambda: not self.page.locator("label[aria-busy=true]").count())
         self.settle()
 
     def card(self, title: str) -> Locator:
@@ -210,7 +205,7 @@ class Tab:
         self.settle()
 
     def _hear(self, message: Any) -> None:
-        if message.type == "error" and not (self.expected and message.text.startswith(self.expected)):
+        if message.type == "error":
             self.problems.append(message.text)
 
     def _block(self, route: Any) -> None:

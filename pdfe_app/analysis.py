@@ -34,6 +34,7 @@ class Catalogue:
     origin: Literal["sample", "sdss", "file"]
     code: str  # the Python expression that gives `frame`
     class_columns: tuple[str, ...]  # those with few enough values to be classes
+    _classes: dict[str, list[Any]] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod
     def of(cls, frame: pd.DataFrame, name: str, origin: Any, code: str) -> "Catalogue":
@@ -62,7 +63,9 @@ class Catalogue:
         """The values of a class column, the commonest first."""
         if label is None:
             return []
-        return one_spelling(self.frame[label]).value_counts().index[:MAX_CLASSES].tolist()
+        if label not in self._classes:
+            self._classes[label] = one_spelling(self.frame[label]).value_counts().index[:MAX_CLASSES].tolist()
+        return self._classes[label]
 
 
 @dataclass(frozen=True)

@@ -3,16 +3,13 @@
 from typing import Any
 
 import panel as pn
-import panel_material_ui as pmui
-from bokeh.themes import Theme
-from panel.io.resources import get_dist_path
-from panel.util import edit_readonly
 
 from pdfe.errors import InputError
-from pdfe_app import memory, settings, theme
+from pdfe_app import bokeh_tuning, memory, settings, theme
 from pdfe_app.analysis import Catalogue
 from pdfe_app.components import Problem, controls, stack
-from pdfe_app.components.base import ShallowTagging
+from pdfe_app.components.header import Header
+from pdfe_app.components.layout import frame, split
 from pdfe_app.components.share import Share
 from pdfe_app.runner import Runner
 from pdfe_app.sidebar.sections import sidebar
@@ -21,10 +18,6 @@ from pdfe_app.views import TABS, View, view_class
 
 TITLE = "PDFe Explorer"
 _COMPILING = "First run: compiling the kernels for this computer. This can take a minute, but only once."
-
-
-class LightPage(ShallowTagging, pmui.Page):
-    pass
 
 
 class Explorer:
@@ -36,7 +29,6 @@ class Explorer:
         self.notice, self._compiling = (Problem("notice", margin=(0, 0, 8, 0)) for _ in range(2))
         self._waiting: dict[str, Any] | None = None  # settings whose catalogue has yet to be loaded
         self.main = stack(self._compiling, self.notice)
-        self.main.styles |= {"padding": "8px", "gap": "0"}
         store.param.watch(self._on_catalogue, "catalogue", precedence=3)
         store.param.watch(lambda _: None if self._waiting else self.notice.show(""), "setup")
         store.runner.param.watch(lambda event: self._compiling.show(_COMPILING * event.new), "compiling")
@@ -48,7 +40,7 @@ class Explorer:
 
     def open(self, tab: str) -> View:
         current = self.view(tab)
-        with pn.io.hold():
+        with bokeh_tuning.one_update():
             for view in self.views.values():
                 if view is not current and view.is_visible:
                     view.set_visible(False)
@@ -97,38 +89,15 @@ class Explorer:
             else:
                 self.notice.show("")
 
-    def page(self) -> pmui.Page:
+    def page(self) -> pn.Column:
         store = self.store
         self.open(store.tab)
         store.param.watch(lambda event: self.open(event.new), "tab", precedence=2)
-        page = LightPage(
-            title=TITLE,
-            logo=theme.ASSETS / "logo.svg",
-            favicon=theme.ASSETS / "logo.svg",
-            header=[self._tabs(), Share(self.script, self.settings, self.restore)],
-            sidebar=[sidebar(store)],
-            main=[self.main],
-            sidebar_width=272,
-            busy_indicator=None,
-            theme_config=theme.MATERIAL,
-            sx=theme.PAGE_STYLE,
-            dark_theme=store.dark or pn.config.theme == "dark",
-        )
-        with edit_readonly(page):
-            page.busy = False  # it follows Panel's global state, which would keep the whole tab alive
-        store.dark = page.dark_theme
-        page.param.watch(lambda event: setattr(store, "dark", event.new), "dark_theme")
-        store.param.watch(lambda event: setattr(page, "dark_theme", event.new), "dark")
-        return page
-
-    def _tabs(self) -> pmui.TabMenu:
-        titles = list(TABS)
-        tabs = pmui.TabMenu(
-            items=titles, active=titles.index(self.store.tab), sx=theme.TAB_STYLE, margin=(0, 0, 0, 56)
-        )
-        controls.on_edit(tabs, lambda place: setattr(self.store, "tab", titles[place]), "active")
-        self.store.param.watch(lambda event: setattr(tabs, "active", titles.index(event.new)), "tab")
-        return tabs
+        header = Header(label=TITLE, logo=theme.LOGO, options=list(TABS), sizing_mode="stretch_width")
+        controls.bind(header, store.param.tab)
+        controls.bind(header, store.param.dark, "dark")
+        share = Share(self.script, self.settings, self.restore)
+        return frame(split(header, share, columns="1fr max-content"), sidebar(store), self.main)
 
 
 def _send_without_delay(document: Any) -> None:
@@ -137,18 +106,15 @@ def _send_without_delay(document: Any) -> None:
         connection._socket.set_nodelay(True)
 
 
-def session_page(catalogue: Catalogue | None = None) -> pmui.Page:
+def session_page(catalogue: Catalogue | None = None) -> pn.Column:
     """The page for the visitor who is connecting, open on `catalogue` or else on the sample."""
-    document = pn.state.curdoc
-    assert document is not None
+    document: Any = pn.state.curdoc
+    bokeh_tuning.apply()
     runner = Runner(document)
     document.on_event("document_ready", lambda _: _send_without_delay(document))
     document.on_session_destroyed(lambda _: runner.close(), lambda _: memory.release_soon())
-    # Panel points its style sheets at a CDN until it sends the HTML, which it never does for a session that
-    # a slow or reconnecting browser starts over the websocket.
-    document.template_variables["dist_url"] = get_dist_path(cdn=False)
-    # Material restyles the parts of a plot that the document's theme does not name, and drops the axis lines.
-    document.theme = Theme(json={"attrs": {"Axis": {}, "Grid": {}, "Plot": {}}})
+    document.title, document.template = TITLE, theme.TEMPLATE
+    document.template_variables.update(theme.VARIABLES)
     explorer = Explorer(Store(catalogue or Catalogue.sample(), runner))
     for link in pn.state.session_args.get("settings", [])[:1]:
         explorer.restore(link.decode(errors="replace"))

@@ -11,15 +11,16 @@ from typing import Any
 
 import param
 from bokeh.document import Document
-from numba.core.event import Listener, install_listener
+from numba.core.event import install_listener
 from panel.io import hold
 from panel.io.state import set_curdoc, state
 
 from pdfe.errors import Cancelled, InputError
 from pdfe.work import checkpoint, watch
+from pdfe_app.compiling import EVENT, OnCompile
 
 CANCELLED = "Cancelled."
-_REPORT_SECONDS = 0.2
+_REPORT_SECONDS = 0.2  # also how long a job may take before it counts as slow
 
 
 @dataclass(eq=False)
@@ -29,20 +30,9 @@ class _Job:
     work: Callable[[], Any]
     done: Callable[[Any], None]
     failed: Callable[[str], None]
+    slow: Callable[[], None] | None
     cancel: Event = field(default_factory=Event)
     ended: Event = field(default_factory=Event)
-
-
-class _OnCompile(Listener):
-    def __init__(self, action: Callable[[], None]) -> None:
-        self._actions = [action]
-
-    def on_start(self, event: Any) -> None:
-        while self._actions:
-            self._actions.pop()()
-
-    def on_end(self, event: Any) -> None:
-        pass
 
 
 class Runner(param.Parameterized):
@@ -70,16 +60,23 @@ class Runner(param.Parameterized):
         work: Callable[[], Any],
         done: Callable[[Any], None],
         failed: Callable[[str], None] | None = None,
+        slow: Callable[[], None] | None = None,
     ) -> None:
-        """Call `done` with the result of `work`, or with each item it yields, or else `failed` with why."""
+        """Call `done` with the result of `work`, or with each item it yields, or else `failed` with why.
+
+        Call `slow` if the first of these keeps the user waiting.
+        """
         self.drop(key)
-        job = self._jobs[key] = _Job(key, label, work, done, failed or partial(setattr, self, "problem"))
+        job = self._jobs[key] = _Job(
+            key, label, work, done, failed or partial(setattr, self, "problem"), slow
+        )
         before, self._last_ended[key] = self._last_ended.get(key), job.ended
         self.param.update(label=label, progress=None, problem="")
         if self._loop is None:
             self._run(job, None)
         else:
             Thread(target=self._run, args=(job, before), daemon=True).start()
+            self._loop.call_later(_REPORT_SECONDS, self._schedule, job, partial(self._tell_slow, job))
 
     def running(self, key: Hashable) -> bool:
         return key in self._jobs
@@ -105,15 +102,16 @@ class Runner(param.Parameterized):
         try:
             if before is not None:
                 before.wait()  # or a burst of requests would all compete for the cores
-            compiling = _OnCompile(
+            compiling = OnCompile(
                 partial(self._deliver, job, partial(setattr, self, "compiling"), True, False)
             )
-            with watch(self._reporter(job), job.cancel), install_listener("numba:compile", compiling):
+            with watch(self._reporter(job), job.cancel), install_listener(EVENT, compiling):
                 checkpoint()
                 result = job.work()
                 if isinstance(result, Generator):
                     for item in result:
                         checkpoint()
+                        job.slow = None
                         self._deliver(job, job.done, item, last=False)
                     self._deliver(job, lambda _: None, None)
                 else:
@@ -123,7 +121,12 @@ class Runner(param.Parameterized):
         except Exception as error:
             self._deliver(job, job.failed, _sentence(error))
         finally:
+            job.slow = None
             job.ended.set()
+
+    def _tell_slow(self, job: _Job) -> None:
+        if job.slow is not None and self._jobs.get(job.key) is job:
+            job.slow()
 
     def _reporter(self, job: _Job) -> Callable[[float], None]:
         reported = time.monotonic()

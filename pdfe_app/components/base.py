@@ -15,18 +15,29 @@ def source(*names: str | Path) -> str:
     return "\n".join((_HERE / name).read_text("utf-8") for name in names)
 
 
-class ShallowTagging:
-    """Panel tags each component's data with its root by walking all that it holds, plots included, again at
-    every level. The children tag their own, so one step is enough.
-    """
+class Bare:
+    """Leaves out what Panel does for each component, and this page has no use for."""
 
-    @classmethod
-    def _patch_datamodel_ref(cls, data: Any, ref: str) -> None:
-        if isinstance(data, DataModel) and (tag := f"__ref:{ref}") not in data.tags:
-            data.tags.append(tag)
+    _debounce = 0  # Panel otherwise sits on each change for 50 ms
+    _design: Any
+    _stylesheets: ClassVar[list[Any]]
+
+    def _update_design(self, *_: Any) -> None:
+        self._design = None
+
+    def _preprocess(self, *_: Any) -> None:
+        """It walks the whole page after each change, in search of links and HoloViews panes."""
+
+    def _process_param_change(self, params: dict[str, Any]) -> dict[str, Any]:
+        """Panel adds the style sheets of its loading spinner, for the browser to parse in each component."""
+        others = {name: value for name, value in params.items() if name != "stylesheets"}
+        properties = super()._process_param_change(others)  # type: ignore[misc]
+        if "stylesheets" in params:
+            properties["stylesheets"] = [*self._stylesheets, *params["stylesheets"]]
+        return properties
 
 
-class Element(ShallowTagging, JSComponent):
+class Element(Bare, JSComponent):
     """Plain DOM. Unlike Panel's text panes, it changes without making Bokeh lay out every plot again.
 
     A browser learns the kinds of component once, when it connects. So define subclasses in a module that the
@@ -34,10 +45,21 @@ class Element(ShallowTagging, JSComponent):
     """
 
     _stylesheets: ClassVar = [source("base.css")]
+    _bundle_path = None  # or Panel searches the disk for one, several times for each component
     __abstract = True
 
     def __init__(self, **params: Any) -> None:
         super().__init__(**{"margin": 0, **params})
+
+    def _get_properties(self, doc: Any) -> dict[str, Any]:
+        """A named bundle is loaded as it is. Otherwise the browser translates each copy from TypeScript."""
+        return super()._get_properties(doc) | {"bundle": type(self).__name__}
+
+    @classmethod
+    def _patch_datamodel_ref(cls, data: Any, ref: str) -> None:
+        """Panel walks all that the data holds, plots included. The children tag their own."""
+        if isinstance(data, DataModel) and (tag := f"__ref:{ref}") not in data.tags:
+            data.tags.append(tag)
 
 
 class Note(Element):

@@ -10,6 +10,7 @@ import param
 from panel.custom import Child, Children
 
 from pdfe_app.components.base import Element, source
+from pdfe_app.components.widgets import Button
 
 if TYPE_CHECKING:
     from pdfe_app.store import Store
@@ -85,20 +86,7 @@ def slug(title: str) -> str:
     return "-".join(re.findall(r"[a-z0-9]+", title.lower()))
 
 
-class Download(Element):
+def download_button(store: "Store", label: str, filename: str, write: Callable[[Path], object]) -> Button:
     """A button that saves the file `filename`, which `write(path)` makes."""
-
-    label = param.String("")
-
-    _esm = (
-        source("dom.js")
-        + """
-    export function render({model}) {
-      saveFilesFrom(model)
-      return h("button", {className: "outlined", onclick: () => model.send_msg("save")}, model.label)
-    }"""
-    )
-
-    def __init__(self, store: "Store", label: str, filename: str, write: Callable[[Path], object]) -> None:
-        super().__init__(label=label)
-        self.on_msg(lambda _: send_file(self, store, filename, write))
+    button: Button = Button(label, lambda: send_file(button, store, filename, write))
+    return button

@@ -1,43 +1,18 @@
-"""Material widgets in the page's dense style, each bound both ways to a parameter."""
+"""Widgets that are bound both ways to a parameter, and ways to change a widget without telling its owner."""
 
-import time
-from collections import deque
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
+from decimal import Decimal
 from typing import Any
 
-import panel_material_ui as pmui
 import param
 
-_NUMBER: dict[str, Any] = {
-    "size": "small",
-    "width": 110,
-    "format": None,
-    "sx": {"& .MuiInputAdornment-root": {"display": "none"}, "& input": {"padding": "0 12px", "height": 30}},
-}
-_ECHO_SECONDS = 2
-_SLIDER: dict[str, Any] = {"size": "small", "width": 180, "margin": (0, 8)}
+from pdfe_app.components.widgets import Choice, NumberBox, Segments, Select, Slider, Switch
 
 
 def on_edit(widget: Any, action: Callable[[Any], object], name: str = "value") -> None:
     """Call `action` with each new value, except under `quiet`."""
-    widget._debounce = 0  # Panel otherwise sits on each change for 50 ms
-    shown: deque[tuple[Any, float]] = deque(maxlen=64)  # what a slider was set to since its last edit
-
-    def heard(event: Any) -> None:
-        now = time.monotonic()
-        if getattr(widget, "_quiet", False):
-            if isinstance(widget, pmui.FloatSlider | pmui.IntSlider):
-                shown.append((event.new, now))
-        elif any(value == event.new and now - then < _ECHO_SECONDS for value, then in shown):
-            # A slider that is set faster than React draws it sends an overtaken value back, as if edited.
-            with quiet(widget):
-                setattr(widget, name, event.old)
-        else:
-            shown.clear()
-            action(event.new)
-
-    widget.param.watch(heard, name)
+    widget.param.watch(lambda event: getattr(widget, "_quiet", False) or action(event.new), name)
 
 
 @contextmanager
@@ -53,89 +28,64 @@ def quiet(*widgets: Any) -> Iterator[None]:
             widget._quiet = False
 
 
-def _bound(kind: Any, parameter: param.Parameter, label: str, **params: Any) -> Any:
-    """What `from_param` does, without the Param pane that it builds for each widget."""
-    owner, name = parameter.owner, parameter.name
-    assert isinstance(owner, param.Parameterized) and name is not None
-    value = getattr(owner, name)
-    if "options" in kind.param:
-        params.setdefault(
-            "options", parameter.get_range() if isinstance(parameter, param.Selector) else [value]
-        )
-    elif isinstance(parameter, param.Number):
-        start, end = parameter.get_soft_bounds()
-        given = {"start": start, "end": end, "step": parameter.step}
-        params = {key: each for key, each in given.items() if each is not None} | params
-    widget = kind(**{"label": label, "value": value, "margin": 0, **params})
-
-    def accept(value: Any) -> None:
-        with suppress(ValueError):  # such as a number box that is empty for a moment
-            setattr(owner, name, value)
-
-    def mirror(event: Any) -> None:
-        options = getattr(widget, "values", None)
-        if options is None or event.new in options:
-            with quiet(widget):
-                widget.value = event.new
-
-    on_edit(widget, accept)
-    owner.param.watch(mirror, name)
-    return widget
-
-
-def select(parameter: param.Parameter, label: str, **params: Any) -> pmui.Select:
-    """A drop-down. Where the choices depend on the data, bind a plain parameter and call `offer`."""
-    return _bound(pmui.Select, parameter, label, **{"size": "small", "width": 140, **params})
-
-
-def offer(widget: Any, options: list[Any] | dict[str, Any], default: Any = None) -> None:
-    """Give a widget new choices. Its value stays if it is among them, else becomes `default` or the first."""
-    values = list(options.values() if isinstance(options, dict) else options)
-    fallback = default if default in values else next(iter(values), None)
-    _update(widget, options, widget.value if widget.value in values else fallback)
-
-
-def display(widget: Any, options: list[Any] | dict[str, Any], value: Any) -> None:
+def display(widget: Choice, options: list[Any] | dict[str, Any], value: Any) -> None:
     """Show new choices and the one in force, and tell nobody."""
     with quiet(widget):
-        _update(widget, options, value)
+        widget.param.update(options=options, value=value)
 
 
-def _update(widget: Any, options: list[Any] | dict[str, Any], value: Any) -> None:
-    relabelled = list(options) != list(widget.options)
-    widget.param.update(options=options, value=value)
-    if relabelled:  # the browser knows the value only by its label
+def bind(widget: Any, parameter: Any, name: str = "value") -> Any:
+    """Keep the widget's `name` and the parameter equal."""
+    owner = parameter.owner
+
+    def mirror(*_: Any) -> None:
         with quiet(widget):
-            widget.param.trigger("value")
+            setattr(widget, name, getattr(owner, parameter.name))
 
+    def accept(value: Any) -> None:
+        if value is None and not parameter.allow_None and isinstance(widget, NumberBox):
+            mirror()
+        else:
+            setattr(owner, parameter.name, value)
 
-def segments(parameter: param.Parameter, label: str = "", **params: Any) -> pmui.RadioButtonGroup:
-    """Two to four choices side by side."""
-    return _bound(pmui.RadioButtonGroup, parameter, label, **{"size": "small", **params})
-
-
-def slider(parameter: param.Parameter, label: str, **params: Any) -> Any:
-    kind = pmui.IntSlider if isinstance(parameter, param.Integer) else pmui.FloatSlider
-    return _bound(kind, parameter, label, **_SLIDER | params)
-
-
-def free_slider(label: str, action: Callable[[Any], object], **params: Any) -> Any:
-    """A slider with no parameter behind it. A whole `step` makes it give whole numbers."""
-    kind = pmui.IntSlider if isinstance(params["step"], int) else pmui.FloatSlider
-    widget = kind(label=label, **_SLIDER | params)
-    on_edit(widget, action)
+    mirror()
+    on_edit(widget, accept, name)
+    owner.param.watch(mirror, parameter.name)
     return widget
 
 
-def number(parameter: param.Parameter, label: str, **params: Any) -> Any:
-    kind = pmui.IntInput if isinstance(parameter, param.Integer) else pmui.FloatInput
-    return _bound(kind, parameter, label, **_NUMBER | params)
+def _options(parameter: param.Parameter) -> dict[str, Any]:
+    return parameter.get_range() if isinstance(parameter, param.Selector) else {}
 
 
-def switch(parameter: param.Parameter, label: str, **params: Any) -> pmui.Switch:
-    return _bound(pmui.Switch, parameter, label, **{"size": "small", "margin": (0, 0, 0, 6), **params})
+def _range(parameter: param.Number) -> dict[str, Any]:
+    return dict(zip(("start", "end"), parameter.get_soft_bounds(), strict=True), step=parameter.step or 1)
 
 
-def button(label: str, action: Callable[[], object], **params: Any) -> pmui.Button:
-    params = {"size": "small", "variant": "outlined", "margin": 0, **params}
-    return pmui.Button(label=label, on_click=lambda _: action(), **params)
+def select(parameter: param.Parameter, label: str, width: int | None = 140, **params: Any) -> Select:
+    """A drop-down. Where the choices depend on the data, bind a plain parameter and call `display`."""
+    return bind(Select(label=label, options=_options(parameter), width=width, **params), parameter)
+
+
+def segments(parameter: param.Parameter, options: dict[str, Any] | None = None, **params: Any) -> Segments:
+    """Two to four choices side by side."""
+    return bind(Segments(options=options or _options(parameter), **params), parameter)
+
+
+def slider(parameter: param.Number, label: str, width: int) -> Slider:
+    decimals = -int(Decimal(str(parameter.step or 1)).as_tuple().exponent)
+    return bind(Slider(label=label, width=width, decimals=decimals, **_range(parameter)), parameter)
+
+
+def free_slider(label: str, action: Callable[[Any], object], **params: Any) -> Slider:
+    """A slider with no parameter behind it."""
+    on_edit(widget := Slider(label=label, **params), action)
+    return widget
+
+
+def number(parameter: param.Number, label: str, width: int = 110, **params: Any) -> NumberBox:
+    return bind(NumberBox(label=label, width=width, **_range(parameter), **params), parameter)
+
+
+def switch(parameter: param.Parameter, label: str) -> Switch:
+    return bind(Switch(label=label), parameter)

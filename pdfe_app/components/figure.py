@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import panel as pn
 
+from pdfe_app.components.base import Bare
 from pdfe_app.components.card import Card, slug
 from pdfe_app.plots.chart import Chart
 from pdfe_app.plots.screen import Canvas
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 FIGURE_FORMATS = ("PNG", "SVG", "PDF")
 
 
-class _PlotPane(pn.pane.Bokeh):
+class _PlotPane(Bare, pn.pane.Bokeh):
     """Skips Panel's two walks through the plot, for scripts and a theme, of which ours has neither."""
 
     priority = False  # never chosen by pn.panel

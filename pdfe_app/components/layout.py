@@ -4,15 +4,27 @@ from typing import Any, ClassVar
 
 import panel as pn
 
+from pdfe_app.components.base import Bare
+
 _GAP = 8
 _CHROME = 52 + 2 * _GAP + 1  # the header, and the padding around a tab
+_CENTRED = ":host > * { align-self: center !important; }"
 
 
-class _Box(pn.Column):
-    _stylesheets: ClassVar = [".scroll-button { display: none !important; }"]  # or it would take a grid cell
+class _Box(Bare, pn.Column):
+    _stylesheets: ClassVar = [
+        ".scroll-button { display: none !important; }",  # or it would take a grid cell
+        ":host > * { flex-shrink: 0 !important; }",
+    ]
 
     def _compute_sizing_mode(self, children: Any, props: Any) -> dict[str, Any]:
         return {}  # Panel would make room for all children one below the other
+
+    def _process_param_change(self, params: dict[str, Any]) -> dict[str, Any]:
+        """A grid's own `display` would overrule the one by which Bokeh hides it."""
+        if params.keys() & {"visible", "styles"}:
+            params = params | {"styles": self.styles | ({} if self.visible else {"display": "none"})}
+        return super()._process_param_change(params)
 
 
 def _box(children: tuple[Any, ...], styles: dict[str, str], **params: Any) -> pn.Column:
@@ -28,11 +40,10 @@ def toolbar(*children: Any, line: int = 44, **params: Any) -> pn.Column:
     """Side by side, wrapping when the room runs out. One `line` is that many pixels high."""
     styles = {
         "flex-flow": "row wrap",
-        "align-items": "center",
         "min-height": f"{line}px",
         "column-gap": "12px",
     }
-    return _box(children, styles, stylesheets=[":host > * { align-self: center !important; }"], **params)
+    return _box(children, styles, stylesheets=[_CENTRED], **params)
 
 
 def board(
@@ -48,7 +59,23 @@ def board(
 
 def split(*children: Any, columns: str = "1fr 1fr", **params: Any) -> pn.Column:
     """Side by side in fixed shares of the width."""
-    return _box(children, _grid(columns) | {"align-items": "center"}, **params)
+    return _box(children, _grid(columns), stylesheets=[_CENTRED], **params)
+
+
+def frame(header: pn.Column, sidebar: pn.Column, main: pn.Column) -> pn.Column:
+    """The whole window. The sidebar and the main part scroll on their own."""
+    scrolling = {"height": "100%", "overflow": "hidden auto"}
+    header.styles |= {"grid-column": "span 2", "background": "var(--header)", "padding": "0 8px 0 4px"}
+    sidebar.styles |= scrolling | {
+        "--behind": "var(--paper)",
+        "background": "var(--paper)",
+        "border-right": "1px solid var(--faint)",
+        "padding": "12px 14px",
+        "visibility": "var(--sidebar-visibility, visible)",
+    }
+    main.styles |= scrolling | {"padding": f"{_GAP}px", "gap": "0"}
+    rows = {"grid-template-rows": "auto minmax(0, 1fr)", "height": "100vh", "gap": "0"}
+    return _box((header, sidebar, main), _grid("var(--sidebar-width,272px) 1fr") | rows)
 
 
 def _grid(columns: str) -> dict[str, str]:

@@ -1,81 +1,102 @@
 """Uploads, written chunk by chunk to a private folder, and the catalogues that are read from them."""
 
+from base64 import b64decode
 from collections.abc import Callable
+from itertools import count
 from pathlib import Path, PureWindowsPath
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, ClassVar
 
-import panel_material_ui as pmui
+import param
 
 from pdfe.errors import SeveralTables
 from pdfe_app.analysis import Catalogue
-from pdfe_app.components.base import Problem
+from pdfe_app.components import controls
+from pdfe_app.components.base import Problem, source
+from pdfe_app.components.widgets import Select, Widget
 from pdfe_app.store import Store
 
 MAX_UPLOAD_MB = 1000
-_FOCUS_RING = {"&:has(:focus-visible)": {"outline": "2px solid var(--accent)", "outlineOffset": "1px"}}
 _MOST_UNPACKED_BYTES = 4 * MAX_UPLOAD_MB * 2**20
+_CHUNK_BYTES = 4 * 2**20
 
 
 class Files:
     """Uploaded files. They are deleted when nothing refers to this object any more."""
 
-    def __init__(self) -> None:
+    def __init__(self, names: list[str]) -> None:
         self._folder = TemporaryDirectory(prefix="pdfe-")
-        self.paths: list[Path] = []
-        self.size = 0
-
-    def start(self, name: str) -> None:
-        folder = Path(self._folder.name, str(len(self.paths)))  # two files may have one name
-        folder.mkdir()
-        self.paths.append(folder / (PureWindowsPath(name).name.strip(".") or "upload"))
-
-    def append(self, chunk: bytes) -> None:
-        self.size += len(chunk)
-        with self.paths[-1].open("ab") as file:
-            file.write(chunk)
+        self.paths = [  # a folder each, since two files may have one name
+            Path(self._folder.name, str(number), PureWindowsPath(name).name.strip(".") or "upload")
+            for number, name in enumerate(names)
+        ]
+        for path in self.paths:
+            path.parent.mkdir()
+            path.touch()
 
 
-class Upload(pmui.FileInput):
-    """A button that takes files. `FileInput` would hold them in memory, and copy them once per chunk."""
+class Upload(Widget):
+    """A button that takes files. It asks the browser for one chunk at a time, so neither holds them whole."""
+
+    filled = param.Boolean(False)
+    progress = param.Parameter(None, doc="The share that has arrived, while files are on their way.")
+
+    _esm = source("dom.js", "upload.js")
+    _stylesheets: ClassVar = [source("base.css", "widgets.css", "upload.css")]
 
     def __init__(
-        self,
-        label: str,
-        received: Callable[[Files], None],
-        refused: Callable[[str], None],
-        limit_mb: int = MAX_UPLOAD_MB,
-        **params: Any,
+        self, label: str, received: Callable[[Files], None], refused: Callable[[str], None], **params: Any
     ) -> None:
-        params = {"variant": "outlined", "margin": 0, "sx": _FOCUS_RING, **params}
-        super().__init__(label=label, uploaded_label=label, max_total_file_size=limit_mb * 2**20, **params)
-        self._received, self._refused, self._limit = received, refused, limit_mb * 2**20
-        self._too_large = f"The upload limit is {limit_mb:,} MB. Open larger files with `pdfe serve FILE`."
+        super().__init__(label=label, **params)
+        self._received, self._refused = received, refused
         self._files: Files | None = None
+        self._requests = count()  # numbered, so that a late chunk cannot enter a newer upload
+        self._waiting: list[dict[str, int]] = []
+        self._chunks = 0
 
-    def _handle_msg(self, msg: dict[str, Any]) -> None:
-        status, files = msg["status"], self._files
-        if status == "initializing":
-            self._files, self.disabled = Files(), True  # the chunks of two uploads must not mix
-        elif status == "error":
-            self._files, self.disabled = None, False
-            self._refused(
-                self._too_large if "exceed" in msg["error"] else "The browser could not read the file."
+    def _handle_msg(self, message: dict[str, Any]) -> None:
+        try:
+            if "files" in message:
+                self._begin(message["files"])
+            elif self._waiting and message["request"] == self._waiting[0]["request"]:
+                self._take(message["chunk"])
+        except OSError as error:
+            self._refuse(f"The upload could not be stored: {error.strerror}.")
+
+    def _begin(self, files: list[dict[str, Any]]) -> None:
+        if sum(file["size"] for file in files) > MAX_UPLOAD_MB * 2**20:
+            self._refuse(
+                f"The upload limit is {MAX_UPLOAD_MB:,} MB. Open larger files with `pdfe serve FILE`."
             )
-        elif files is not None and status == "upload_event":
-            if msg["chunk"] == 1:
-                files.start(msg["name"])
-            if files.size <= self._limit:
-                files.append(msg["data"])
-        elif files is not None and status == "finished":
-            self._files, self.disabled = None, False
-            self._send_msg({"status": "finished"})
-            if files.size > self._limit:
-                self._refused(self._too_large)
-            elif files.paths:
-                self._received(files)
-            else:
-                self._refused("The file is empty. Choose one that holds a table.")
+            return
+        self._files = Files([file["name"] for file in files])
+        self._waiting = [
+            {"request": next(self._requests), "file": number, "start": start, "stop": start + _CHUNK_BYTES}
+            for number, file in enumerate(files)
+            for start in range(0, file["size"], _CHUNK_BYTES)
+        ]
+        self._chunks = len(self._waiting)
+        self._go_on()
+
+    def _take(self, chunk: str | None) -> None:
+        if chunk is None or self._files is None:
+            self._refuse("The browser could not read the file.")
+            return
+        with self._files.paths[self._waiting.pop(0)["file"]].open("ab") as file:
+            file.write(b64decode(chunk))
+        self._go_on()
+
+    def _go_on(self) -> None:
+        if self._waiting:
+            self.progress = 1 - len(self._waiting) / self._chunks
+            self._send_msg(self._waiting[0])
+        elif files := self._files:
+            self._received(files)
+            self._files = self.progress = None
+
+    def _refuse(self, problem: str) -> None:
+        self._files, self._waiting, self.progress = None, [], None
+        self._refused(problem)
 
 
 class CatalogueUpload:
@@ -83,13 +104,11 @@ class CatalogueUpload:
 
     def __init__(self, store: Store, label: str, loaded: Callable[[Catalogue], None], **params: Any) -> None:
         self.error = Problem()
-        self.button = Upload(label, self._read, self.error.show, multiple=True, **params)
-        self.tables = pmui.Select(
-            label="Table", size="small", margin=0, visible=False, sizing_mode="stretch_width"
-        )
+        self.button = Upload(label, self._read, self.error.show, **params)
+        self.tables = Select(label="Table", visible=False, sizing_mode="stretch_width")
         self._store, self._loaded = store, loaded
         self._files: Files | None = None
-        self.tables.param.watch(self._on_table, "value")
+        controls.on_edit(self.tables, self._on_table)
 
     def load(self, activity: str, work: Callable[[], Catalogue]) -> None:
         """Get a catalogue from elsewhere. Like an upload, it replaces any that is still on its way."""
@@ -108,18 +127,16 @@ class CatalogueUpload:
                 self._finish(outcome)
             else:
                 self.error.show(f"The file holds {len(outcome.names):,} tables: choose one.")
-                self.tables.param.update(
-                    options={"Choose…": None} | {n: n for n in outcome.names}, value=None
-                )
+                controls.display(self.tables, {"Choose…": None} | {n: n for n in outcome.names}, None)
                 self._files, self.tables.visible = files, True
 
         if table is None:
             self._files, self.tables.visible = None, False
         self._store.runner.submit(self, "Reading the catalogue", read, done, self.error.show)
 
-    def _on_table(self, event: Any) -> None:
-        if self._files is not None and event.new is not None:
-            self._read(self._files, event.new)
+    def _on_table(self, table: str | None) -> None:
+        if self._files is not None and table is not None:
+            self._read(self._files, table)
 
     def _finish(self, catalogue: Catalogue) -> None:
         self.error.show("")

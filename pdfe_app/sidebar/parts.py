@@ -12,7 +12,6 @@ _HERE = Path(__file__).parent
 
 class _Part(Element):
     _stylesheets: ClassVar = [source("base.css", _HERE / "parts.css")]
-    _debounce = 0
     __abstract = True
 
     def __init__(self, **params: Any) -> None:

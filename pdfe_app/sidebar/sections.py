@@ -3,13 +3,12 @@
 from typing import Any
 
 import panel as pn
-import panel_material_ui as pmui
 from markupsafe import Markup
 
 import pdfe
 from pdfe.catalogue.selection import Selection
 from pdfe_app.analysis import Catalogue, factor_name
-from pdfe_app.components import Note, Problem, controls, stack
+from pdfe_app.components import Button, Note, Problem, Select, controls, stack
 from pdfe_app.components.layout import split
 from pdfe_app.components.upload import MAX_UPLOAD_MB, CatalogueUpload
 from pdfe_app.sidebar.parts import Chips, RangeCuts, Status
@@ -28,9 +27,7 @@ def sidebar(store: Store) -> pn.Column:
     parts = []
     for number, (title, section) in enumerate(sections.items(), 1):
         parts += [Note(f"{number} · {title}", "heading", margin=(0 if number == 1 else 8, 0, 0, 0)), *section]
-    column = stack(*parts)
-    column.styles |= {"padding": "12px 14px 0"}
-    return column
+    return stack(*parts)
 
 
 def _follow(store: Store, names: list[str], update: Any) -> None:
@@ -40,7 +37,7 @@ def _follow(store: Store, names: list[str], update: Any) -> None:
 
 def _catalogue(store: Store) -> list[Any]:
     summary = Note(sizing_mode="stretch_width")
-    upload = CatalogueUpload(store, "Upload", store.load, variant="contained", **_WIDE)
+    upload = CatalogueUpload(store, "Upload", store.load, filled=True, **_WIDE)
 
     def fetch() -> Catalogue:
         return Catalogue.of(pdfe.fetch_sdss(), "SDSS DR17", "sdss", "pdfe.fetch_sdss()")
@@ -59,8 +56,8 @@ def _catalogue(store: Store) -> list[Any]:
     _follow(store, ["setup"], count_rows)
     buttons = split(
         upload.button,
-        controls.button("SDSS", lambda: upload.load("Downloading from SDSS", fetch), **_WIDE),
-        controls.button("Sample", lambda: upload.load("Loading the sample", Catalogue.sample), **_WIDE),
+        Button("SDSS", lambda: upload.load("Downloading from SDSS", fetch), **_WIDE),
+        Button("Sample", lambda: upload.load("Loading the sample", Catalogue.sample), **_WIDE),
         columns="3fr 2fr 2fr",
     )
     formats = (
@@ -71,9 +68,7 @@ def _catalogue(store: Store) -> list[Any]:
 
 def _variables(store: Store) -> list[Any]:
     chips, cuts, formula = Chips(), RangeCuts(), Note(kind="formula", sizing_mode="stretch_width")
-    label, target = (
-        pmui.Select(label=text, size="small", margin=0, **_WIDE) for text in ("Class column", "Target")
-    )
+    label, target = (Select(label=text, **_WIDE) for text in ("Class column", "Target"))
 
     def update() -> None:
         catalogue, active = store.catalogue, store.active_cuts
@@ -98,12 +93,12 @@ def _variables(store: Store) -> list[Any]:
     )
     controls.on_edit(target, lambda name: store.param.update(target=name))
     kinds = controls.segments(store.param.colours, **_WIDE)
-    return [chips, kinds, formula, split(label, target, margin=(4, 0, 0, 0)), cuts]
+    return [chips, kinds, formula, split(label, target), cuts]
 
 
 def _estimator(store: Store) -> list[Any]:
-    strips = controls.select(store.param.strips, "Strips per axis", margin=(4, 0, 0, 0), **_WIDE)
-    estimate = controls.button("Estimate", store.estimate, **_WIDE)
+    strips = controls.select(store.param.strips, "Strips per axis", **_WIDE)
+    estimate = Button("Estimate", store.estimate, **_WIDE)
     status = Status(
         label=store.runner.param.label, progress=store.runner.param.progress, pending=store.param.pending
     )
@@ -115,7 +110,7 @@ def _estimator(store: Store) -> list[Any]:
         counts = sorted({*_STRIPS, store.strips or 2})  # a link may bring any number
         controls.display(strips, {"Automatic": None} | {str(count): count for count in counts}, store.strips)
         strips.visible = store.estimator == "paper"
-        estimate.variant = "contained" if store.pending else "outlined"
+        estimate.filled = store.pending
 
     _follow(store, ["estimator", "strips", "pending"], update)
     run = split(estimate, controls.switch(store.param.live, "Live"), columns="3fr 2fr")

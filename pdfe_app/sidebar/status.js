@@ -10,7 +10,6 @@ export function render({model, el}) {
     el.ariaBusy = busy
     cancel.hidden = bar.hidden = !busy
     text.textContent = busy ? `${model.label}…` : model.pending ? "The plots are stale: press Estimate." : ""
-    if (model.progress === null) bar.removeAttribute("value")
-    else bar.value = model.progress
+    bar.value = model.progress ?? 0  // without a value it would animate, which takes time from the work
   })
 }

@@ -9,12 +9,10 @@ import panel as pn
 import param
 
 from pdfe_app.analysis import Setup
+from pdfe_app.bokeh_tuning import one_update
 from pdfe_app.components import Problem, stack
 from pdfe_app.runner import CANCELLED
 from pdfe_app.store import Store
-
-_FRESH = {"opacity": "1", "transition": "opacity 0.1s"}
-_STALE = {"opacity": "0.45", "transition": "opacity 0.2s 0.25s"}  # the delay keeps quick work from flickering
 
 
 class View(param.Parameterized):
@@ -79,9 +77,10 @@ class View(param.Parameterized):
         self._outdated = not self.is_visible
         if self.is_visible:
             setup = self.store.setup
-            self._mark(stale=True)
             work, done = partial(self.compute, setup), partial(self._receive, setup)
-            self.store.runner.submit(self, self.activity, work, done, self._fail)
+            self.store.runner.submit(
+                self, self.activity, work, done, self._fail, partial(self._mark, stale=True)
+            )
 
     def redraw(self) -> None:
         if self.is_visible and self.result is not None and not self._drawing:
@@ -93,7 +92,7 @@ class View(param.Parameterized):
         """Settings that `draw` itself corrects do not draw again."""
         self._drawing = True
         try:
-            with pn.io.hold():
+            with one_update():
                 yield
         finally:
             self._drawing = False
@@ -114,7 +113,7 @@ class View(param.Parameterized):
         return self.store.pending and "setup" in self.follows
 
     def _mark(self, stale: bool) -> None:
-        self._body.styles = self._body.styles | (_STALE if stale else _FRESH)
+        self._body.styles = self._body.styles | {"opacity": "0.45" if stale else "1"}
 
     def _on_setting(self, *events: Any) -> None:
         if any(event.name in self.recompute for event in events):

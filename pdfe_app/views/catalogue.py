@@ -4,13 +4,12 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 import pandas as pd
-import panel_material_ui as pmui
 
 from pdfe.catalogue.roles import Roles
 from pdfe.catalogue.selection import Selection
 from pdfe.errors import InputError
 from pdfe_app.analysis import Setup
-from pdfe_app.components import Table, board, controls
+from pdfe_app.components import Select, Table, board, controls
 from pdfe_app.script import prelude
 from pdfe_app.store import first_target
 from pdfe_app.views.base import View
@@ -37,7 +36,7 @@ class CatalogueView(View):
     def layout(self) -> Any:
         store = self.store
         self._column, self._role, self._owner = (
-            pmui.Select(label=label, size="small", width=width, margin=0)
+            Select(label=label, width=width)
             for label, width in {"Column": 160, "Taken for": 110, "Errors of": 160}.items()
         )
         controls.on_edit(self._column, lambda _: self.redraw())

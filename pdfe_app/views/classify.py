@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 import param
-from bokeh.models import PrintfTickFormatter
 from markupsafe import Markup
 
 import pdfe
@@ -14,7 +13,7 @@ from pdfe.classification.evaluation import Evaluation, Measures
 from pdfe.errors import InputError
 from pdfe_app.analysis import Setup
 from pdfe_app.components import Figure, Note, Problem, Table, board, controls, stack, toolbar
-from pdfe_app.components.card import Download
+from pdfe_app.components.card import download_button
 from pdfe_app.plots import classify as plots
 from pdfe_app.plots.chart import Chart
 from pdfe_app.script import evaluation_code, prelude
@@ -61,7 +60,7 @@ class ClassifyView(View):
             end=1,
             step=0.002,
             value=0.5,
-            format=PrintfTickFormatter(format="%.4f"),
+            decimals=4,
             width=210,
         )
         self._purity = controls.number(self.param.purity, "Wanted purity", width=110, disabled=True)
@@ -69,7 +68,7 @@ class ClassifyView(View):
             self.param.prior,
             "Prior",
             width=110,
-            description="The target's share of all objects: 0.02 is 1 in 50.",
+            hint="The target's share of all objects: 0.02 is 1 in 50.",
         )
         self._errors = controls.switch(self.param.errors, "Use errors")
         self._verdict, self._tiles = Problem(), Note(kind="tiles", styles={"margin-left": "auto"})
@@ -114,7 +113,7 @@ class ClassifyView(View):
                 self._purity,
                 self._prior,
                 self._errors,
-                Download(store, "Save model", "model.pdfe", self._save_model),
+                download_button(store, "Save model", "model.pdfe", self._save_model),
             ),
             self._verdict,
             board(self._roc, self._j, self._ratios, **shape),
@@ -201,8 +200,9 @@ pdfe.save(model, "model.pdfe")
 
     def _draw_controls(self, threshold: float) -> None:
         prior = self.result.prior or round(float(self.result.evaluation.truth.mean()), 4)
-        with controls.quiet(self._slider, self._prior):
-            self._slider.value, self._prior.value = threshold, self.prior or prior
+        with controls.quiet(self._slider):
+            self._slider.value = threshold
+        self._prior.placeholder = f"{self.result.evaluation.truth.mean():.4g}"
         self._purity.disabled = self.rule != "purity"
         self._errors.disabled = not self.setup.has_errors
         out_of_reach = self.rule == "purity" and self.result.purity and self.result.for_purity is None

@@ -9,15 +9,14 @@ import param
 
 import pdfe
 from pdfe.classification.ranking import MAX_EXHAUSTIVE, RankedSubset, count_subsets
-from pdfe.orders import OrderStudy
+from pdfe.orders import MAX_ROWS, OrderStudy
 from pdfe.validation import MAX_VARIABLES
 from pdfe_app.analysis import Setup
-from pdfe_app.components import Figure, Note, Table, board, controls, stack, toolbar
+from pdfe_app.components import Button, Figure, Note, Table, board, controls, stack, toolbar
 from pdfe_app.plots import ranking as plots
 from pdfe_app.sidebar.parts import Chips
 from pdfe_app.views.base import View
 from pdfe_app.views.filters_work import (
-    MOST_ORDER_ROWS,
     MOST_ROWS,
     TITLES,
     Memory,
@@ -58,7 +57,7 @@ class FiltersView(View):
         self._orders = Figure(store, "Variable order", key="orders", span=(2, 2))
         specs = {"log density": ".4f", "scatter": ".4f"}
         self._order_table = Table(store, "Orders", "The best order first.", specs=specs, span=(1, 2))
-        self._pin = controls.button("Pin current", lambda: self._toggle_pin(self._current()))
+        self._pin = Button("Pin current", lambda: self._toggle_pin(self._current()))
         bar = [
             Note("Rank", kind="hint"),
             self._chips,
@@ -157,7 +156,7 @@ class FiltersView(View):
         caption = (
             f"Further right is better. Orders differ by {study.between_orders:.3f} and resamples by "
             f"{study.between_samples:.3f} (standard deviations), with the sidebar's variables and at most "
-            f"{MOST_ORDER_ROWS:,} rows. An order runs from the marginal to the most conditioned variable."
+            f"{MAX_ROWS:,} rows. An order runs from the marginal to the most conditioned variable."
         )
         self._orders.show(plots.orders_chart(study, default_name(self.setup)), caption)
         table = study.table()

@@ -7,7 +7,7 @@ import param
 
 from pdfe.catalogue.roles import MAX_CLASSES
 from pdfe_app.analysis import Setup, factor_name
-from pdfe_app.components import Figure, Note, board, controls, stack, toolbar
+from pdfe_app.components import Button, Figure, Note, board, controls, stack, toolbar
 from pdfe_app.plots import strips as plots
 from pdfe_app.plots.chart import Chart
 from pdfe_app.plots.strip_map import StripMap
@@ -44,9 +44,7 @@ class GridView(View):
         self._across = controls.select(self.param.across, "Along x", width=100, visible=False)
         self._slider = controls.free_slider("Strip", self._choose, start=1, end=2, step=1, value=1, width=220)
         self._guest = Note(kind="hint", visible=False)
-        self._back = controls.button(
-            "Back to the catalogue", lambda: setattr(store, "guest", None), visible=False
-        )
+        self._back = Button("Back to the catalogue", lambda: setattr(store, "guest", None), visible=False)
         kinds = {"Tilted strips": "adaptive", "Straight strips": "paper"}
         self._grid = Figure(store, "Grid and strips", key="grid", on_tap=self._on_tap, span=(1, 2))
         self._strip = Figure(store, "Strip", key="strip")
@@ -117,7 +115,7 @@ class GridView(View):
                 if count > plots.MOST_RIDGES
                 else "Every strip"
             )
-            self._ridges.show(result.ridges.chart(number, names), f"{some}, scaled to one height. Click one.")
+            self._ridges.show(result.ridges.chart(number, names), f"{some}, at one height. Click one.")
         confidence = strip.curve.confidence(strip.residuals(strips.rows(number)))
         caption = (
             f"A good fit wanders inside the band. A true sample would do worse {confidence:.0%} of the time."

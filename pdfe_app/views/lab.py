@@ -13,7 +13,7 @@ from pdfe.trials import TIMED_POINTS, run_trial, sweep
 from pdfe.validation import Floats
 from pdfe.work import checkpoint
 from pdfe_app.analysis import Setup
-from pdfe_app.components import Figure, Table, board, controls, stack, toolbar
+from pdfe_app.components import Button, Figure, Table, board, controls, stack, toolbar
 from pdfe_app.plots import lab as plots
 from pdfe_app.views.base import View
 
@@ -82,8 +82,8 @@ class LabView(View):
         }
         maps = self._truth, self._estimate, self._kde, self._scores, self._error, self._kde_error
         self._pages = {
-            "sample": stack(board(*maps, columns="1fr 1fr 1fr")),
-            "trends": stack(board(*self._trends.values(), columns="1fr 1fr 1fr")),
+            "sample": board(*maps, columns="1fr 1fr 1fr"),
+            "trends": board(*self._trends.values(), columns="1fr 1fr 1fr"),
         }
         self._show_page(self.page)
         return stack(
@@ -93,7 +93,7 @@ class LabView(View):
                 self._d,
                 controls.select(self.param.n, "Rows", width=110),
                 controls.select(self.param.k, "Correlation", width=95),
-                controls.button("Draw again", lambda: setattr(self, "seed", self.seed + 1)),
+                Button("Draw again", lambda: setattr(self, "seed", self.seed + 1)),
                 self._estimator,
                 self._samples,
             ),

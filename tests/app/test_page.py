@@ -3,7 +3,6 @@ import gc
 import weakref
 
 from bokeh.document import Document
-from bokeh.models import ImportedStyleSheet
 from panel.io.state import set_curdoc
 
 from pdfe_app.page import session_page
@@ -13,10 +12,10 @@ def test_a_session_that_never_sends_its_html_names_no_outside_address():
     async def open_session():
         with set_curdoc(document := Document()):
             session_page().server_doc(document)
-        return [sheet.url for sheet in document.select({"type": ImportedStyleSheet})]
+        return str(document.to_json())
 
-    addresses = asyncio.run(open_session())
-    assert addresses and not [address for address in addresses if "://" in address]
+    sent = asyncio.run(open_session())
+    assert "Grid & strips" in sent and "https://" not in sent and "http://" not in sent
 
 
 def test_nothing_global_keeps_a_closed_tab_alive(explore):

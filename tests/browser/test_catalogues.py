@@ -49,7 +49,6 @@ def test_bad_files_get_a_sentence_and_several_tables_or_files_load(app, tmp_path
     assert "photo.png" in error(app) and "pdfe-" not in error(app)
     with (tmp_path / "huge.csv").open("wb") as file:
         file.truncate(1001 * 2**20)
-    app.expected = "Upload error"
     app.upload(tmp_path / "huge.csv")
     assert "1,000 MB" in error(app)
     assert app.plotted("grid", "rows 0")["x"].tolist() == before

@@ -70,6 +70,7 @@ def test_a_catalogue_without_errors_can_watch_known_noise_go(app, tmp_path):
     app.upload(tmp_path / "stars.csv")
     app.page.get_by_text("1,500 rows").first.wait_for()
     app.open("Errors")
+    assert not app.page.locator(".card:visible").count()
     app.press("Add noise and remove it")
     app.until(lambda: len(app.plotted("edr-distribution", "after").get("x", [])))
     widths = {}

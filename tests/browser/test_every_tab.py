@@ -13,7 +13,7 @@ OUT_OF_REACH = """(controls) => controls.filter((control) => {
 
 def test_every_tab_fills_the_window_and_takes_the_keyboard(new_tab):
     app = new_tab(link(dark=True, views={"Filters": {"filters": ["g", "r"]}}))
-    assert app.page.locator(".mui-dark .header").count()
+    assert app.page.locator("html.dark").count()
     for tab in TABS:
         app.open(tab)
         cards = app.page.locator(".card:visible").all()

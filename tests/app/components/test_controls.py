@@ -1,15 +1,35 @@
-from pdfe_app.components import controls
+import param
+
+from pdfe_app.components import Select, controls
 
 
-def test_a_slider_ignores_the_echo_of_a_value_that_it_was_set_to():
-    edits = []
-    slider = controls.free_slider("Threshold", edits.append, start=0, end=1, step=0.01)
-    for shown in (0.66, 0.74, 0.9):
-        with controls.quiet(slider):
-            slider.value = shown
-    slider.value = 0.74
-    assert (edits, slider.value) == ([], 0.9)
+class Settings(param.Parameterized):
+    share = param.Number(0.9, bounds=(0, 1), step=0.05)
+    prior = param.Number(0.5, bounds=(0, 1), allow_None=True)
+    size = param.Selector(objects={"small": 1, "large": 2})
 
-    slider.value = 0.5
-    slider.value = 0.74
-    assert edits == [0.5, 0.74]
+
+def test_a_menu_and_its_parameter_follow_each_other():
+    menu = controls.select((settings := Settings()).param.size, "Size")
+    menu.chosen = "large"
+    assert settings.size == 2
+    settings.size = 1
+    assert menu.chosen == "small"
+
+
+def test_new_options_are_shown_without_a_word_and_a_click_on_an_old_one_is_ignored():
+    edits, menu = [], Select(options=["a", "b"], value="a")
+    controls.on_edit(menu, edits.append)
+    controls.display(menu, {"b": None, "c": "a"}, "a")
+    assert (menu.labels, menu.chosen) == (["b", "c"], "c")
+    menu.chosen = "a"
+    assert (edits, menu.value) == ([], "a")
+    menu.chosen = "b"
+    assert edits == [None]
+
+
+def test_an_emptied_box_gets_its_number_back_unless_it_may_be_empty():
+    settings = Settings()
+    share, prior = (controls.number(settings.param[name], name) for name in ("share", "prior"))
+    share.value = prior.value = None
+    assert (share.value, settings.share, prior.value, settings.prior) == (0.9, 0.9, None, None)

@@ -1,0 +1,78 @@
+"""Spare Bokeh's server side the work that took most of the time to open a page or a tab."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from typing import Any
+
+from bokeh.core.has_props import HasProps
+from bokeh.core.property.descriptors import PropertyDescriptor
+from bokeh.document.models import DocumentModelManager
+from panel.io import hold, state
+
+
+@cache
+def apply() -> None:
+    """Change Bokeh's classes for the whole process, once."""
+    _remember_defaults()
+    delattr(HasProps, "__getattr__")  # it looks for similar names whenever Panel probes for an attribute
+    _list_models_only_after_changes()
+
+
+@contextmanager
+def one_update() -> Iterator[None]:
+    """Send the block's changes together, and list the document's models once, just before."""
+    if (document := state.curdoc) is None:
+        yield
+        return
+    with hold():
+        document.models._push_freeze()  # Bokeh's own `freeze` stays frozen after an exception
+        try:
+            yield
+        finally:
+            document.models._pop_freeze()
+
+
+def _remember_defaults() -> None:
+    """Bokeh works out and validates a property's default each time that it is read."""
+    descriptor: Any = PropertyDescriptor
+    work_out, is_unstable = descriptor._get_default, descriptor.has_unstable_default
+    constants: dict[tuple[type, str], Any] = {}
+    unstable: dict[tuple[type, str], bool] = {}
+
+    def has_unstable_default(self: Any, model: HasProps) -> bool:
+        if (key := (type(model), self.name)) not in unstable:
+            unstable[key] = is_unstable(self, model)
+        return unstable[key]
+
+    def get_default(self: Any, model: HasProps) -> Any:
+        if model.themed_values() or has_unstable_default(self, model):
+            return work_out(self, model)
+        if (key := (type(model), self.name)) not in constants:
+            constants[key] = work_out(self, model)
+        return constants[key]
+
+    descriptor._get_default, descriptor.has_unstable_default = get_default, has_unstable_default
+    base: Any = HasProps
+    base.themed_values = lambda model: model.__dict__.get("__themed_values__")  # without raising inside
+    overridden: Any = cache(base._overridden_defaults.__func__)
+    base._overridden_defaults = classmethod(overridden)
+
+
+def _list_models_only_after_changes() -> None:
+    """Bokeh walks all models after each message from the browser, even if none came or went."""
+    manager: Any = DocumentModelManager
+    recompute = manager.recompute
+
+    def invalidate(self: Any) -> None:
+        self._listed_roots = None
+        if not self._freeze_count:
+            self.recompute()
+
+    def recompute_if_changed(self: Any) -> None:
+        document = self._document()
+        if document is not None and document.roots != getattr(self, "_listed_roots", None):
+            recompute(self)
+            self._listed_roots = document.roots
+
+    manager.invalidate, manager.recompute = invalidate, recompute_if_changed
