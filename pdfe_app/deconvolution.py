@@ -1,6 +1,6 @@
 """What the Errors tab's settings come to: the noisy rows, their fit, and the Python that does the same."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any, TypeAlias
 
@@ -21,6 +21,7 @@ Axes: TypeAlias = dict[str, list[float]]  # a variable's weight on each column, 
 SOURCES = {"Catalogue": "catalogue", "Figure 1": "three_peaks", "Figure 2": "sine"}
 NO_AXIS = "(none)"
 PUBLISHED_ROWS = 1500  # its n² steps then take about a second
+ROC_ROWS = 25_000  # of the target, and of the rest
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,7 +91,7 @@ class Deconvolution:
 
     def evaluations(self) -> tuple[Evaluation, Evaluation]:
         """The classifier that ignores the errors, and the one that uses them."""
-        setup = self.setup
+        setup = self.setup.once("rows for the ROC", self._thinned) if self.thins_roc else self.setup
         if self.noise is None:
             return setup.evaluation(), setup.evaluation(errors=True)
 
@@ -106,6 +107,18 @@ class Deconvolution:
             )
 
         return setup.once(("noisy evaluations", self.noise), evaluate)
+
+    @property
+    def thins_roc(self) -> bool:
+        y = self.setup.selection().y
+        return y is not None and bool((y == self.setup.target).value_counts().max() > ROC_ROWS)
+
+    def _thinned(self) -> Setup:
+        """A ROC curve does not depend on the target's share, so a rare target keeps all its rows."""
+        setup = self.setup
+        rows = setup.selection().rows.sample(frac=1, random_state=0)
+        rows = rows.groupby(rows[setup.label] == setup.target).head(ROC_ROWS)
+        return replace(setup, catalogue=replace(setup.catalogue, frame=rows))
 
     @property
     def exported(self) -> Axes:
@@ -142,11 +155,17 @@ class Deconvolution:
 
     def evaluations_code(self) -> str:
         """Python that follows `code` and defines `ignoring` and `using`, as in `evaluations`."""
+        label = repr(self.setup.label)
+        thinning = self.thins_roc * (
+            "rows = selection.rows.sample(frac=1, random_state=0)\n"
+            f"rows = rows.groupby(rows[{label}] == {self.setup.target!r}).head({ROC_ROWS})\n"
+            f"selection = pdfe.select_rows(rows, variables, label={label})\n"
+        )
         if self.noise is None:
             without, with_errors = (evaluation_code(self.setup, errors) for errors in (False, True))
-            return f"{without}ignoring = evaluation\n{with_errors}using = evaluation\n"
+            return f"{thinning}{without}ignoring = evaluation\n{with_errors}using = evaluation\n"
         return (
-            f"noisy = {self._noise_code('selection.rows')}.combine({self._sidebar_variables!r})\n"
+            f"{thinning}noisy = {self._noise_code('selection.rows')}.combine({self._sidebar_variables!r})\n"
             f"classifier = pdfe.DensityClassifier({density_code(self.setup)}, target={self.setup.target!r})\n"
             "ignoring = pdfe.evaluate(classifier, noisy.observed, selection.y)\n"
             "classifier.density = pdfe.EDR()\n"

@@ -11,7 +11,7 @@ from pdfe.errors import InputError
 from pdfe.work import checkpoint, quietly
 from pdfe_app.analysis import Setup
 from pdfe_app.components import Button, Figure, Note, Select, board, controls, stack, toolbar
-from pdfe_app.deconvolution import NO_AXIS, SOURCES, Deconvolution
+from pdfe_app.deconvolution import NO_AXIS, ROC_ROWS, SOURCES, Deconvolution
 from pdfe_app.plots.chart import Chart
 from pdfe_app.plots.errors import AFTER, BEFORE, Film, roc_chart
 from pdfe_app.store import Guest
@@ -35,6 +35,7 @@ class Result(NamedTuple):
     film: Film | None = None  # None while the rows have no errors
     rows: int = 0
     roc: Chart | str = "Classifying with and without the errors…"
+    thinned: bool = False  # whether the ROC curves rest on some of the rows
 
 
 class ErrorsView(View):
@@ -110,12 +111,12 @@ class ErrorsView(View):
         if not job.is_example:
             try:
                 setup.require_classes()
-                yield result._replace(roc=roc_chart(*job.evaluations()))
+                yield result._replace(roc=roc_chart(*job.evaluations()), thinned=job.thins_roc)
             except InputError as error:
                 yield result._replace(roc=str(error))
 
     def draw(self) -> None:
-        job, film, rows, roc = self.result
+        job, film, rows, roc, thinned = self.result
         self._draw_controls(job, film)
         self._offer.visible, self._board.visible = film is None, film is not None
         if film is None:
@@ -133,10 +134,10 @@ class ErrorsView(View):
             if key in spans:
                 card.simulated = job.is_example or job.noise is not None or job.setup.catalogue.simulated
                 card.styles = card.styles | _place(key, spans)
-                card.show(*(self._figure(key, film, rows) if key != "roc" else (roc, _ROC_CAPTION)))
+                card.show(*(self._figure(key, film, rows) if key != "roc" else (roc, _ROC_CAPTIONS[thinned])))
 
     def script(self) -> str:
-        job, film, _, roc = self.result
+        job, film, _, roc, _ = self.result
         if film is None:
             return f"import pdfe\n\nprint(pdfe.guess_roles({job.setup.catalogue.code}).errors)\n"
         imports = ("errors import AFTER, BEFORE, Film, roc_chart", "export import save_chart")
@@ -244,7 +245,7 @@ class ErrorsView(View):
         self.param.update(**settings)
 
     def _send_to_strips(self) -> None:
-        job, film, rows, _ = self.result
+        job, film, rows, *_ = self.result
         count, variables = min(max(rows, 5000), _MOST_DRAWS), job.exported
         X = pd.DataFrame(film.model.at(self.step).combine(variables).sample(count), columns=list(variables))
         script = (
@@ -276,7 +277,10 @@ _CAPTIONS = {
     "distribution": "Errors flatten peaks and fill the gaps between them.",
     "regression": "The mean of y at each x, with its ±2σ band.",
 }
-_ROC_CAPTION = "With their AUC, on test rows. Upper left is best."
+_ROC_CAPTIONS = {
+    False: "With their AUC, on test rows. Upper left is best.",
+    True: f"With their AUC, from at most {ROC_ROWS:,} rows of the target and as many others.",
+}
 _SINE_CAPTIONS = {
     "before": "The objects where they were observed, and the regression that ignores their errors.",
     "after": "Each object moves toward its neighbours as far as its error allows, and the band narrows.",

@@ -58,6 +58,17 @@ def test_one_class_gets_its_true_width_back_and_the_script_agrees(open_tab):
     assert f"{names['using'].auc:.3f}" in marks(view, "roc")["used"].label
 
 
+def test_the_roc_of_a_large_catalogue_keeps_a_rare_target_whole(open_tab, monkeypatch):
+    monkeypatch.setattr("pdfe_app.deconvolution.ROC_ROWS", 150)
+    frame = table()
+    frame = frame.drop(frame.index[frame["class"] == "QSO"][100:])
+    view = open_tab(frame, h=0.016)
+    ignoring, using = view.result.job.evaluations()
+    assert (using.truth.sum(), len(using.truth)) == (30, 75)
+    names = run(view.script())
+    assert (names["ignoring"].auc, names["using"].auc) == (ignoring.auc, using.auc)
+
+
 def test_scrubbing_and_new_axes_fit_nothing(open_tab, monkeypatch):
     view = open_tab(unlabelled())
     last = marks(view, "distribution")["after"].y
