@@ -22,7 +22,7 @@ class _Box(Bare, pn.Column):
 
     def _process_param_change(self, params: dict[str, Any]) -> dict[str, Any]:
         """A grid's own `display` would overrule the one by which Bokeh hides it."""
-        if params.keys() & {"visible", "styles"}:
+        if "display" in self.styles and params.keys() & {"visible", "styles"}:
             params = params | {"styles": self.styles | ({} if self.visible else {"display": "none"})}
         return super()._process_param_change(params)
 

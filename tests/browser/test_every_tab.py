@@ -21,3 +21,5 @@ def test_every_tab_fills_the_window_and_takes_the_keyboard(new_tab):
         for box in (card.bounding_box() for card in cards):
             assert box["x"] + box["width"] <= 1366 and box["y"] + box["height"] <= 768, tab
         assert not app.page.locator(CONTROLS).evaluate_all(OUT_OF_REACH), tab
+    app.open("Grid & strips")
+    assert app.card("The strips of").is_visible()
