@@ -129,7 +129,9 @@ class Setup:
 
         def evaluate() -> Evaluation:
             density = pdfe.EDR() if errors else self.density()
-            classifier = pdfe.DensityClassifier(density, self.target, variables=self.variables)
+            classifier = pdfe.DensityClassifier(
+                density, self.target, variables=self.variables, cuts=self.cuts
+            )
             return pdfe.evaluate(classifier, self.selection().rows, self.selection().y)
 
         return self.once(("evaluation", errors), evaluate)

@@ -9,7 +9,6 @@ def prelude(setup: Setup, *imports: str) -> str:
     """Python that defines `catalogue`, `variables` and `selection`, after the given import lines."""
     variables = setup.variables
     errors = f", errors={list(variables.errors)!r}" if variables.errors else ""
-    cuts = f", cuts={dict(setup.cuts)!r}" if setup.cuts else ""
     return "\n".join(
         [
             "import pdfe",
@@ -17,7 +16,7 @@ def prelude(setup: Setup, *imports: str) -> str:
             "",
             f"catalogue = {setup.catalogue.code}",
             f"variables = pdfe.Variables({list(variables.columns)!r}, colours={variables.colours}{errors})",
-            f"selection = pdfe.select_rows(catalogue, variables, label={setup.label!r}{cuts})",
+            f"selection = pdfe.select_rows(catalogue, variables, label={setup.label!r}{_cuts(setup)})",
             "",
         ]
     )
@@ -33,7 +32,12 @@ def density_code(setup: Setup, order: Iterable[int] | None = None) -> str:
 def evaluation_code(setup: Setup, errors: bool = False) -> str:
     """Python that follows the prelude and defines `evaluation`, which equals `setup.evaluation(errors)`."""
     density = "pdfe.EDR()" if errors else density_code(setup)
+    settings = f"target={setup.target!r}, variables=variables{_cuts(setup)}"
     return (
-        f"classifier = pdfe.DensityClassifier({density}, target={setup.target!r}, variables=variables)\n"
+        f"classifier = pdfe.DensityClassifier({density}, {settings})\n"
         "evaluation = pdfe.evaluate(classifier, selection.rows, selection.y)\n"
     )
+
+
+def _cuts(setup: Setup) -> str:
+    return f", cuts={dict(setup.cuts)!r}" if setup.cuts else ""

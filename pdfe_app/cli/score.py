@@ -46,6 +46,7 @@ def score(
       pdfe score quasars.pdfe survey/ -o scored/ --scheduler tcp://127.0.0.1:8786
     """
     from pdfe.catalogue.selection import describe
+    from pdfe.scoring.rows import unmet_cuts
 
     classifier = pdfe.load(model)
     with progress_bar("Scoring") as show:
@@ -62,6 +63,8 @@ def score(
         )
     if renamed := [f"{column} for {name}" for name, column in tally.columns.items() if column != name]:
         note(f"Used {', '.join(renamed)}.")
+    if tally.columns and (unmet := unmet_cuts(classifier, tally.columns)):
+        note(f"The catalogue has no column for the model's cut on {', '.join(unmet)}.")
     if tally.kept_parts:
         note(f"Skipped {tally.kept_parts:,} files that an earlier run finished; the counts leave them out.")
     if tally.reasons:

@@ -7,9 +7,7 @@ import numpy as np
 import pandas as pd
 
 import pdfe
-from pdfe.catalogue.selection import Cuts
 from pdfe.classification.classifier import DensityClassifier
-from pdfe.variables import Variables
 from pdfe_app.analysis import Catalogue, Setup
 from pdfe_app.components import Button, Table
 from pdfe_app.components.upload import CatalogueUpload
@@ -19,8 +17,6 @@ from pdfe_app.store import Store
 class Scores(NamedTuple):
     ranked: pd.DataFrame  # the rows that could be scored, the highest ratio first
     summary: str
-    renamed: dict[str, str]  # the model's name for each column that the catalogue calls otherwise
-    cuts: Cuts
 
 
 def tuned(classifier: DensityClassifier, threshold: float, prior: float | None) -> DensityClassifier:
@@ -30,26 +26,19 @@ def tuned(classifier: DensityClassifier, threshold: float, prior: float | None) 
 
 
 def score(classifier: DensityClassifier, setup: Setup, catalogue: Catalogue, prior: float | None) -> Scores:
-    from pdfe.scoring.matching import match_columns
+    from pdfe.scoring.rows import columns_for, unmet_cuts
 
     frame = catalogue.frame
-    matches = match_columns(Variables(setup.columns), frame, None)
-    renamed = {column: name for name, column in matches.items() if column != name}
-    # The model knows nothing beyond its cuts, so candidates must meet all that their columns allow.
-    known = {*frame.columns, *setup.columns, *setup.variables.names}
-    cuts = {name: limits for name, limits in setup.cuts.items() if name in known}
-    if cuts:
-        frame = frame.loc[pdfe.select_rows(frame.rename(columns=renamed), setup.variables, cuts=cuts).X.index]
     scored = pdfe.score_catalogue(tuned(classifier, 0.0, prior), frame)  # any threshold cuts this later
     ranked = scored.dropna(subset="ratio").sort_values("ratio", ascending=False, kind="stable")
     summary = f"{len(ranked):,} rows of {catalogue.name}."
     if len(ranked) < len(catalogue.frame):
         summary += f" {len(catalogue.frame) - len(ranked):,} more lack a value or lie outside the cuts."
-    if absent := [name for name in setup.cuts if name not in cuts]:
+    if absent := unmet_cuts(classifier, columns_for(classifier, frame)):
         summary += f" It has no column for the cut on {', '.join(absent)}."
     if catalogue.frame is setup.catalogue.frame:
         summary += " Most of them helped to fit the model."
-    return Scores(ranked.drop(columns="reason"), summary, renamed, cuts)
+    return Scores(ranked.drop(columns="reason"), summary)
 
 
 class Candidates:
@@ -60,7 +49,7 @@ class Candidates:
         self._other: Catalogue | None = None
         self._request: tuple[Any, ...] = ()
         self._scores: Scores | str = "Scoring…"
-        self._upload = upload = CatalogueUpload(store, "Score another catalogue", self._use, width=220)
+        upload = CatalogueUpload(store, "Score another catalogue", self._use, width=220)
         upload.tables.param.update(sizing_mode=None, width=220)
         self._back = Button("Score the current one", lambda: self._use(None), visible=False)
         parts = [upload.button, self._back, upload.tables, upload.error]
@@ -80,7 +69,7 @@ class Candidates:
         if isinstance(self._scores, str):
             self.table.show(self._scores, "")
             return
-        ranked, summary = self._scores.ranked, self._scores.summary
+        ranked, summary = self._scores
         found = ranked.iloc[: np.count_nonzero(ranked["ratio"].to_numpy() >= threshold)]
         shown = list(dict.fromkeys([*catalogue.roles.ids, "ratio", "probability", *found.columns]))
         self.table.show(found[shown], f"{len(found):,} candidates among {summary}", export=found)
@@ -89,12 +78,9 @@ class Candidates:
         """Python that follows Classify's own, in which `model` and `threshold` are set."""
         if isinstance(self._scores, str):
             return ""
-        _, _, renamed, cuts = self._scores
-        rows = f"objects.rename(columns={renamed!r})" if renamed else "objects"
-        cutting = f"objects = objects.loc[pdfe.select_rows({rows}, variables, cuts={cuts!r}).X.index]\n"
         return f"""
 objects = {self._other.code if self._other else "catalogue"}
-{cutting if cuts else ""}scored = pdfe.score_catalogue(model, objects)
+scored = pdfe.score_catalogue(model, objects)
 candidates = scored[scored["ratio"] >= threshold].sort_values("ratio", ascending=False)
 print(f"{{len(candidates):,}} candidates")
 pdfe.write_table(candidates, "candidates.fits")

@@ -6,6 +6,7 @@ from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 from pandas.api.types import is_numeric_dtype
 
 from pdfe.catalogue.photometry import without_markers
@@ -53,12 +54,7 @@ def select_rows(
         label = find_column(catalogue.columns, label)
         catalogue[label] = y = one_spelling(catalogue[label])
         causes[f"{label} is missing"] = y.isna().to_numpy()
-    for name, (low, high) in cuts.items():
-        values = (X if name in X else Variables([name]).values(catalogue))[name].to_numpy()
-        inside = (values >= (-np.inf if low is None else low)) & (
-            values <= (np.inf if high is None else high)
-        )
-        causes[f"{name} is outside its range"] = ~inside
+    causes |= outside(cuts, X, catalogue)
 
     usable, left_out = np.ones(len(catalogue), bool), {}
     for cause, applies in causes.items():
@@ -70,6 +66,16 @@ def select_rows(
     if left_out:
         catalogue, X, y = catalogue[usable], X[usable], None if y is None else y[usable]
     return Selection(catalogue, X, y, left_out)
+
+
+def outside(cuts: Cuts, X: pd.DataFrame, catalogue: pd.DataFrame) -> dict[str, NDArray[np.bool_]]:
+    """The rows that each cut leaves out, by cause. A cut is on a variable of `X`, or else on a column."""
+    causes = {}
+    for name, (low, high) in cuts.items():
+        values = (X if name in X else Variables([name]).values(catalogue))[name].to_numpy()
+        low, high = -np.inf if low is None else low, np.inf if high is None else high
+        causes[f"{name} is outside its range"] = ~((low <= values) & (values <= high))
+    return causes
 
 
 def describe(left_out: Mapping[str, int]) -> str:

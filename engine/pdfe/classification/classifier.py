@@ -20,6 +20,7 @@ from pdfe.errors import InputError
 from pdfe.validation import Floats, Ints, Table, as_matrix, require_finite
 
 if TYPE_CHECKING:
+    from pdfe.catalogue.selection import Cuts
     from pdfe.variables import Variables
 
 HELD_OUT_SHARE = 1 / 3
@@ -38,6 +39,8 @@ class DensityClassifier(ClassifierMixin, Estimator):
     refit : the threshold comes from densities that did not see at least a third of the rows. True fits them
         again on all rows afterwards; False keeps them, which is quicker.
     random_state : picks the rows that are held out.
+    cuts : the ranges that the rows were cut to, as for `select_rows`. The densities know nothing beyond them,
+        so `score_catalogue` and `pdfe score` give no score there.
 
     Attributes
     ----------
@@ -62,6 +65,7 @@ class DensityClassifier(ClassifierMixin, Estimator):
         variables: "Variables | None" = None,
         refit: bool = True,
         random_state: int = 0,
+        cuts: "Cuts | None" = None,
     ) -> None:
         self.density = density
         self.target = target
@@ -69,6 +73,7 @@ class DensityClassifier(ClassifierMixin, Estimator):
         self.variables = variables
         self.refit = refit
         self.random_state = random_state
+        self.cuts = cuts
 
     def fit(self, X: Table, y: Any, errors: Table | None = None) -> Self:
         """Fit to X, shape (n, d), and its labels. `errors` go to a density that takes them, such as EDR."""

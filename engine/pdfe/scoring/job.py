@@ -16,8 +16,7 @@ from pdfe.catalogue.export import write_batches
 from pdfe.catalogue.formats import open_table
 from pdfe.classification.classifier import DensityClassifier
 from pdfe.errors import InputError
-from pdfe.scoring.matching import match_columns
-from pdfe.scoring.rows import needed_by, out_of_the_way, score_rows
+from pdfe.scoring.rows import columns_for, out_of_the_way, score_rows
 
 Progress = Callable[[int, int | None, str], None]  # so many done, of so many, and of what
 STAMP = b"pdfe.scored"  # the key in a Parquet part's metadata that says what it was made from
@@ -72,7 +71,7 @@ class Job:
 
     def _score(self, batch: pa.Table, tally: Tally) -> pa.Table:
         if not tally.columns:
-            tally.columns = match_columns(needed_by(self.model, self.filters), to_frame(batch), self.filters)
+            tally.columns = columns_for(self.model, to_frame(batch), self.filters)
         scores = score_rows(
             self.model, to_frame(batch.select(list({*tally.columns.values()}))), tally.columns
         )

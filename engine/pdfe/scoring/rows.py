@@ -12,6 +12,7 @@ from sklearn.utils.validation import check_is_fitted, has_fit_parameter
 
 from pdfe.catalogue.columns import distinct_names, to_frame
 from pdfe.catalogue.photometry import without_markers
+from pdfe.catalogue.selection import outside
 from pdfe.classification.classifier import DensityClassifier
 from pdfe.errors import InputError
 from pdfe.scoring.matching import match_columns
@@ -29,9 +30,7 @@ def score_catalogue(
     class. In a row that cannot be scored they are empty, and `reason` says why.
     `filters` names the catalogue's column for each of the model's, where the names don't show it.
     """
-    scores = to_frame(
-        score_rows(model, catalogue, match_columns(needed_by(model, filters), catalogue, filters))
-    )
+    scores = to_frame(score_rows(model, catalogue, columns_for(model, catalogue, filters)))
     kept = catalogue.rename(columns=out_of_the_way([str(name) for name in catalogue.columns]))
     return pd.concat([kept, scores.set_axis(catalogue.index)], axis=1)
 
@@ -51,8 +50,22 @@ def needed_by(model: Any, filters: Sequence[str] | None = None) -> Variables:
     return replace(variables, errors=variables.errors or [f"err_{name}" for name in variables.columns])
 
 
+def columns_for(
+    model: DensityClassifier, catalogue: pd.DataFrame, filters: Sequence[str] | None = None
+) -> dict[str, str]:
+    """The catalogue's column for each that the model needs, and then those that it has for other cuts."""
+    columns = match_columns(needed_by(model, filters), catalogue, filters)
+    return columns | {name: name for name in model.cuts or () if name in catalogue and name not in columns}
+
+
+def unmet_cuts(model: DensityClassifier, columns: dict[str, str]) -> list[str]:
+    """The model's cuts for which `columns`, from `columns_for`, have no column."""
+    variables = model.variables.names if model.variables else ()
+    return [name for name in model.cuts or () if name not in {*columns, *variables}]
+
+
 def score_rows(model: DensityClassifier, catalogue: pd.DataFrame, columns: dict[str, str]) -> pa.Table:
-    """The `ADDED` columns. `columns` is the result of `match_columns`."""
+    """The `ADDED` columns. `columns` is the result of `columns_for`."""
     needed = needed_by(model, list(columns)[: model.n_features_in_])
     numbers = pd.DataFrame({name: _numbers(catalogue[column]) for name, column in columns.items()})
     unreadable = {name: numbers[name].isna() & catalogue[column].notna() for name, column in columns.items()}
@@ -69,6 +82,9 @@ def score_rows(model: DensityClassifier, catalogue: pd.DataFrame, columns: dict[
     else:  # a density that takes errors does without some of the bands
         deviations = np.diagonal(errors, axis1=1, axis2=2) if needed.colours else errors
         faults["no variable has both a value and an error"] = np.isinf(deviations).all(axis=1)
+    unmet = unmet_cuts(model, columns)
+    cuts = {name: limits for name, limits in (model.cuts or {}).items() if name not in unmet}
+    faults |= outside(cuts, needed.values(numbers), numbers)
     reasons = np.select([np.asarray(rows) for rows in faults.values()], range(len(faults)), -1)
 
     usable = reasons < 0

@@ -63,6 +63,16 @@ def test_candidates_of_a_second_catalogue_meet_the_threshold_and_the_cuts(view):
     assert "no column for the cut on redshift" in table.caption
 
 
+def test_a_saved_model_finds_the_candidates_on_screen_and_none_beyond_its_cuts(view):
+    view.store.param.update(colours=True, cuts={"g-r": (0, None), "i": (None, 20)})
+    view.detail = "Candidates"
+    view._save_model("model.pdfe")
+    pdfe.score_files(pdfe.load("model.pdfe"), "it's mine.csv", "found.csv", only_candidates=True)
+    found = pdfe.read_catalogue("found.csv")
+    assert len(found) and (found["g"] >= found["r"]).all() and (found["i"] <= 20).all()
+    assert sorted(found["objid"]) == sorted(view._candidates.table.frame["objid"])
+
+
 def test_without_classes_it_says_what_to_choose(view):
     view.store.param.update(label=None, target=None)
     assert "class column" in view.problem.html
