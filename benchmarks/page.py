@@ -124,27 +124,46 @@ def while_ranking(browser: Browser, server: Server) -> Iterator[tuple[str, float
         yield "Cancel, until the server is idle", 1, [time.perf_counter() - started]
 
 
-def million_rows(browser: Browser, rows: int) -> list[dict[str, Any]]:
-    """The sample, drawn again and again with a little scatter, goes through the upload button."""
+def every_tab(browser: Browser, url: str, rows: int) -> dict[str, tuple[float, float]]:
+    """Each step's seconds and megabytes, on the sample drawn again and again with a little scatter."""
     frame = pdfe.sample_catalogue().sample(rows, replace=True, random_state=0, ignore_index=True)
     frame[FIVE] += np.random.default_rng(0).normal(0, 0.02, (rows, len(FIVE)))
-    results = []
-    with TemporaryDirectory() as folder, running_server() as server, opened(browser, server.url) as tab:
-        pdfe.write_table(frame.assign(id=np.arange(rows)), path := Path(folder, "large.csv"))
-        upload = f"upload {path.stat().st_size / 1e6:.0f} MB of CSV"
-        steps = {upload: partial(tab.upload, path)} | {
-            f"open {name}": partial(tab.open, name) for name in [*TABS][1:]
+    results = {}
+    with TemporaryDirectory() as name, opened(browser, url) as tab:
+        pdfe.write_table(frame.assign(id=np.arange(rows)), path := Path(name, "large.csv"))
+
+        def download(button: str) -> None:
+            tab.download(tab.page.get_by_role("button", name=button, exact=True).first, Path(name))
+
+        extras = {
+            "Classify": {
+                "save a figure as PDF": partial(download, "PDF"),
+                "list the candidates": partial(tab.press, "Candidates"),
+                "save them as FITS": partial(download, "FITS"),
+            },
+            "Filters": {"compare variable orders": partial(tab.press, "Variable order")},
         }
-        for name, step in steps.items():
+        steps: dict[str, Callable[[], object]] = {"upload CSV, and fit": partial(tab.upload, path)}
+        for title in [*TABS][1:]:
+            steps |= {f"open {title}": partial(tab.open, title), **extras.get(title, {})}
+        for title, step in steps.items():
             started, received = time.perf_counter(), tab.received
             step()
+            results[title] = time.perf_counter() - started, (tab.received - received) / 1e6
             errors = tab.page.locator(".error:visible").all_text_contents()
-            assert not errors and tab.page.get_by_text(f"{rows:,} rows").count(), (name, errors)
-            seconds, megabytes = time.perf_counter() - started, (tab.received - received) / 1e6
-            results.append(
-                {"action": name, "seconds until all is done": seconds, "MB sent, in all": megabytes}
-            )
+            assert not errors and tab.page.get_by_text(f"{rows:,} rows").count(), (title, errors)
     return results
+
+
+def by_size(browser: Browser, sizes: list[int]) -> list[dict[str, Any]]:
+    with running_server() as server:
+        results = {rows: every_tab(browser, server.url, rows) for rows in sizes}
+    return [
+        {"action": title}
+        | {f"{rows:,} rows": results[rows][title][0] for rows in sizes}
+        | {"MB sent, at most": max(results[rows][title][1] for rows in sizes)}
+        for title in results[sizes[0]]
+    ]
 
 
 def main() -> None:
@@ -175,8 +194,8 @@ def main() -> None:
             ],
             formats={"median": ".3f", "slowest": ".3f"},
         )
-        rows = 10**5 if run.quick else 10**6
-        run.table(f"{rows:,} simulated rows", million_rows(browser, rows))
+        sizes = [10**3] if run.quick else [10**3, 10**5, 10**6]
+        run.table("Seconds until all is done, on simulated rows", by_size(browser, sizes))
 
 
 if __name__ == "__main__":

@@ -49,10 +49,14 @@ def installed(tmp_path_factory):
     return env
 
 
-def test_the_page_opens_on_the_sample(installed, browser):
+def test_the_first_page_says_that_it_compiles_and_opens_on_the_sample(installed, browser):
     with running_server(env=installed) as server:
         tab = Tab(browser)
-        tab.load(server.url)
+        tab.page.goto(server.url)
+        tab.page.get_by_text("compiling the kernels").wait_for()
+        tab.settle()
+        assert not tab.page.locator(".notice:visible").count()
+        assert tab.page.locator("h1 img").evaluate("(logo) => logo.naturalWidth")
         tab.open("Classify")
         assert "simulated" in tab.page.get_by_text("simulated").first.inner_text().lower()
         assert max(tab.plotted("roc", "curve")["y"]) == 1
