@@ -3,7 +3,7 @@
 from pathlib import Path
 from urllib.parse import quote
 
-from pdfe_app.plots.style import ACCENT, FAINT, INK, MUTED, PAPER, resolve
+from pdfe_app.plots.style import ACCENT, FAINT, FONT, INK, MUTED, PAPER, resolve
 
 _HERE = Path(__file__).parent
 _ASSETS = _HERE / "assets" if (_HERE / "assets").exists() else _HERE.parent / "assets"  # wheel or checkout
@@ -23,4 +23,4 @@ def _variables(dark: bool) -> str:
 
 LOGO = "data:image/svg+xml," + quote((_ASSETS / "logo.svg").read_text("utf-8"))
 TEMPLATE = (_HERE / "page.html").read_text("utf-8")
-VARIABLES = {"logo": LOGO, "light": _variables(dark=False), "dark": _variables(dark=True)}
+VARIABLES = {"logo": LOGO, "font": FONT, "light": _variables(dark=False), "dark": _variables(dark=True)}

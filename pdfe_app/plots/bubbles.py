@@ -11,7 +11,7 @@ from pdfe.grids import Bubbles
 from pdfe.validation import Floats
 from pdfe_app.plots.chart import Key, Span, span
 from pdfe_app.plots.densities import Look
-from pdfe_app.plots.style import FAINT, INK, MUTED, resolve
+from pdfe_app.plots.style import FAINT, FONT, INK, MUTED, resolve
 
 _LARGEST = 26  # diameter in pixels
 _OPACITY = 0.6
@@ -70,7 +70,7 @@ class BubbleChart:
         }
         layout = {
             "scene": scene | {"aspectmode": "cube"},
-            "font": {"color": resolve(INK, dark), "family": "Roboto, Helvetica, Arial, sans-serif"},
+            "font": {"color": resolve(INK, dark), "family": FONT},
             "paper_bgcolor": "rgba(0,0,0,0)",
             "margin": dict.fromkeys("lrtb", 0),
             "showlegend": False,

@@ -7,9 +7,7 @@ from bokeh import models
 
 from pdfe_app.plots import chart as marks
 from pdfe_app.plots.chart import Mark
-from pdfe_app.plots.style import resolve
-
-FONT = "Roboto, Helvetica, Arial, sans-serif"
+from pdfe_app.plots.style import FONT, resolve
 
 
 def describe(mark: Mark, dark: bool) -> tuple[type, dict[str, Any], dict[str, Any]]:

@@ -10,8 +10,8 @@ from bokeh.core.validation.warnings import MISSING_RENDERERS
 from bokeh.models.renderers.glyph_renderer import GlyphRenderer
 
 from pdfe_app.plots.chart import Axis, Chart, Mark, Span
-from pdfe_app.plots.glyphs import FONT, describe
-from pdfe_app.plots.style import FAINT, INK, MUTED, resolve
+from pdfe_app.plots.glyphs import describe
+from pdfe_app.plots.style import FAINT, FONT, INK, MUTED, resolve
 
 silence(MISSING_RENDERERS)  # a plot waits for its first result
 

@@ -1,7 +1,9 @@
-"""The colours of every plot, in light and dark."""
+"""The font of the page, and its colours in light and dark."""
 
 from collections.abc import Iterable
 from typing import Any
+
+FONT = "Helvetica, Arial, sans-serif"
 
 # Colours by role. A mark may name one of these wherever it takes "#rrggbb".
 INK, MUTED, FAINT, PAPER, ACCENT = "ink", "muted", "faint", "paper", "accent"
