@@ -7,9 +7,15 @@ from threading import Thread
 from typing import Any
 
 import numpy as np
-from numba.core.event import Listener, register
+from numba.core.compiler_lock import global_compiler_lock
+from numba.core.event import Listener, install_listener
+
+from pdfe.density.curve import fit_curve
+from pdfe.density.tilted_strips import fit_conditional
+from pdfe.density.training import prepare
 
 EVENT = "numba:compile"
+_ROWS = np.random.default_rng(0).normal(size=(100, 2))
 
 
 class OnCompile(Listener):
@@ -26,15 +32,15 @@ class OnCompile(Listener):
         pass
 
 
-def share_compiling() -> None:
-    """If this process has to compile, let another take the kernels that a fit needs last."""
+def load_kernels() -> None:
+    """Load the one-variable fit. If it has to be compiled, another process takes the growing of strips."""
     helper = Thread(target=subprocess.run, args=([sys.executable, "-P", "-m", __name__],), daemon=True)
-    register(EVENT, OnCompile(helper.start))
+    # Under numba's lock a fit waits for the helper's kernels, and does not compile them a second time.
+    with global_compiler_lock, install_listener(EVENT, OnCompile(helper.start)):
+        fit_curve(_ROWS[:, 0].copy())
+        if helper.is_alive():
+            helper.join()
 
 
 if __name__ == "__main__":
-    from pdfe.density.tilted_strips import fit_conditional
-    from pdfe.density.training import prepare
-
-    rows = np.random.default_rng(0).normal(size=(100, 2))
-    fit_conditional(prepare(rows), variable=1, given=(0,), trees=1).pdf(rows)
+    fit_conditional(prepare(_ROWS), variable=1, given=(0,), trees=1)
