@@ -58,6 +58,7 @@ def main() -> None:
         for name in TABS:
             first.open(name)
         first.close()
+        time.sleep(_CLEAN_UP_SECONDS)
         before = peak = process.memory_info().rss
         tabs = [Tab(browser) for _ in range(3 if run.quick else 8)]
         for number, tab in enumerate(tabs):

@@ -8,6 +8,15 @@ import platform
 import pyarrow as pa
 
 _GRACE_SECONDS = 5  # for the tab's work to notice that it was cancelled, and for Panel to drop its page
+_GLIBC = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
+
+
+def keep_heaps_short() -> None:
+    """By default a thread's heap may keep 64 MB of freed memory at its end, where no trim reaches."""
+    if _GLIBC:
+        _GLIBC.mallopt(_M_TRIM_THRESHOLD, 2 * 2**20)
+        _GLIBC.mallopt(_M_MMAP_THRESHOLD, 31 * 2**20)  # what it would grow to, had we left the other alone
 
 
 def release_soon() -> None:
@@ -17,5 +26,5 @@ def release_soon() -> None:
 def _release() -> None:
     gc.collect()
     pa.default_memory_pool().release_unused()
-    if platform.libc_ver()[0] == "glibc":  # it keeps what threads have freed
-        ctypes.CDLL(None).malloc_trim(0)
+    if _GLIBC:  # it keeps what was freed
+        _GLIBC.malloc_trim(0)
