@@ -15,9 +15,8 @@ from pdfe.base import Density, Estimator
 from pdfe.classification.labels import encode, find_target, pool, split
 from pdfe.classification.observations import Observations
 from pdfe.classification.roc import trace_roc, youden_threshold
-from pdfe.deconvolution.edr import follow_columns
 from pdfe.errors import InputError
-from pdfe.validation import Floats, Ints, Table, as_matrix, require_finite
+from pdfe.validation import Floats, Ints, Table, as_matrix, follow_columns, require_finite
 
 if TYPE_CHECKING:
     from pdfe.catalogue.selection import Cuts

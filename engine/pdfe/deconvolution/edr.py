@@ -6,7 +6,6 @@ from numbers import Integral, Real
 from typing import NamedTuple, Self
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
@@ -17,7 +16,7 @@ from pdfe.deconvolution.mixture import Mixture
 from pdfe.deconvolution.observations import Observations, Units, read_noise
 from pdfe.density.training import require_independent
 from pdfe.errors import InputError
-from pdfe.validation import Floats, Table, as_matrix, column_labels, quoted, require_shape
+from pdfe.validation import Floats, Table, as_matrix, column_labels, follow_columns, quoted, require_shape
 
 FORMS = ("pooled", "published")
 
@@ -216,22 +215,3 @@ class EDR(Density):
         if not kept or len(set(kept)) < len(kept) or not set(kept) <= set(range(self.n_features_in_)):
             raise InputError(f"Choose different columns among {quoted(names or range(self.n_features_in_))}.")
         return kept  # type: ignore[return-value]
-
-
-def follow_columns(errors: Table | None, X: Table, names: Sequence[str] | None) -> Table | None:
-    """X's columns are matched to the fitted ones by name, so errors that are shaped like X move with them.
-
-    Errors under the very names of the columns go by those names.
-    """
-    if names is not None and isinstance(errors, pd.DataFrame) and set(names) <= set(errors.columns):
-        return errors[list(names)]
-    given = list(getattr(X, "colnames", getattr(X, "columns", [])))
-    if errors is None or names is None or not set(names) <= set(given) or list(names) == given:
-        return errors
-    if np.shape(errors)[-1:] != (len(given),):
-        return errors
-    kept = [given.index(name) for name in names]
-    if isinstance(errors, pd.DataFrame):
-        return errors.iloc[:, kept]
-    errors = np.ma.asarray(errors)[..., kept]
-    return errors[:, kept] if errors.ndim == 3 else errors

@@ -34,10 +34,15 @@ class ChainDensity(Density):
     def logpdf(self, X: Table) -> Floats:
         points = self._points(X)
         out = np.empty(len(points))
+        # Chains have some conditionals in common.
+        links = {(link.variable, link.given): link for chain in self.chains_ for link in chain}
 
         def evaluate(block: slice) -> None:
             columns = np.ascontiguousarray(points[block].T)
-            logs = np.array([sum(link.block_logpdf(columns) for link in chain) for chain in self.chains_])
+            factors = {key: link.block_logpdf(columns) for key, link in links.items()}
+            logs = np.array(
+                [sum(factors[link.variable, link.given] for link in chain) for chain in self.chains_]
+            )
             peak = logs.max(axis=0)
             out[block] = peak + np.log(sum(np.exp(logs - peak)) / len(logs))
 
