@@ -1,6 +1,7 @@
 // Runs in the page before the app does: what driver.py needs to see from the inside.
 
 window.named = (name) => [...Bokeh.documents[0].all_models].findLast((model) => model.name === name)
+window.received = 0
 
 {
   let socket = null
@@ -9,7 +10,10 @@ window.named = (name) => [...Bokeh.documents[0].all_models].findLast((model) => 
   WebSocket.prototype.send = function (data) {
     if (socket === null) {
       socket = this
-      socket.addEventListener("message", ({data}) => { patches += String(data).includes('"PATCH-DOC"') })
+      socket.addEventListener("message", ({data}) => {
+        patches += String(data).includes('"PATCH-DOC"')
+        received += data.byteLength ?? data.length
+      })
     }
     patches += typeof data === "string" && data.includes('"PATCH-DOC"')
     send.call(this, data)

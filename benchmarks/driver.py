@@ -81,12 +81,10 @@ class Tab:
         self.page = browser.new_page(viewport={"width": 1366, "height": 768}, device_scale_factor=scale)
         self.page.set_default_timeout(PATIENCE * 1000 / 4)
         self.problems: list[str] = []
-        self.received = 0  # bytes, over the websocket
         self.page.add_init_script(path=Path(__file__).with_name("driver.js"))
         self.page.route(re.compile(r"^(?!http://127\.0\.0\.1:)"), self._block)
         self.page.on("console", self._hear)
         self.page.on("pageerror", lambda error: self.problems.append(str(error)))
-        self.page.on("websocket", self._listen)
 
     def load(self, url: str) -> None:
         self.page.goto(url, timeout=PATIENCE * 1000)
@@ -100,6 +98,11 @@ class Tab:
         self.page.evaluate("frameWhen(stopwatch.changed)")
         self.settle()
         return self.page.evaluate("stopwatch.painted - stopwatch.started") / 1000
+
+    @property
+    def received(self) -> int:
+        """Bytes so far, over the websocket."""
+        return self.page.evaluate("received")
 
     def close(self) -> None:
         self.page.context.close()
@@ -211,9 +214,3 @@ class Tab:
     def _block(self, route: Any) -> None:
         self.problems.append(f"outside request: {route.request.url}")
         route.abort()
-
-    def _listen(self, websocket: Any) -> None:
-        def count(payload: Any) -> None:
-            self.received += len(payload)
-
-        websocket.on("framereceived", count)
