@@ -74,11 +74,9 @@ def fit(
 def _set_purity(evaluation: "Evaluation", purity: float) -> str:
     threshold = evaluation.threshold_for_purity(purity)
     if threshold is None:
-        lower = (percent for percent in range(round(100 * purity) - 1, 0, -1))
-        best = next((percent for percent in lower if evaluation.threshold_for_purity(percent / 100)), 0)
         raise InputError(
             f"The test rows support no threshold for {100 * purity:g}% purity at this prior, "
-            f"only for {best}%; add filters or rows, or ask for less."
+            f"only for {evaluation.highest_purity():.0%}; add filters or rows, or ask for less."
         )
     evaluation.classifier.threshold_ = threshold
     measures = evaluation.at(threshold)

@@ -34,6 +34,7 @@ class Result(NamedTuple):
     prior: float | None
     purity: float | None  # the one that was asked for
     for_purity: float | None  # the threshold that gives it, if any does
+    verdict: str  # or else what can be had
     rows: pd.DataFrame  # the test rows
     by: dict[str, Any]  # "magnitude" and "redshift": the column's name, or None
     roc: Chart
@@ -125,13 +126,15 @@ class ClassifyView(View):
         errors, prior = self.errors and setup.has_errors, self.prior
         evaluation = setup.evaluation(errors)
         purity = self.purity if self.rule == "purity" else None
+        for_purity = purity and evaluation.threshold_for_purity(purity, prior)
         bands = [column for column in setup.columns if column in setup.catalogue.roles.bands] or setup.columns
         return Result(
             evaluation,
             errors,
             prior,
             purity,
-            purity and evaluation.threshold_for_purity(purity, prior),
+            for_purity,
+            _verdict(evaluation, purity, prior) if purity and for_purity is None else "",
             setup.selection().rows.iloc[evaluation.test],
             {"magnitude": bands[len(bands) // 2], "redshift": setup.catalogue.roles.redshift},
             plots.roc_chart(evaluation),
@@ -199,19 +202,14 @@ pdfe.save(model, "model.pdfe")
         return self.result.for_purity if reached else self.result.evaluation.classifier.threshold_
 
     def _draw_controls(self, threshold: float) -> None:
-        prior = self.result.prior or round(float(self.result.evaluation.truth.mean()), 4)
         with controls.quiet(self._slider):
             self._slider.value = threshold
         self._prior.placeholder = f"{self.result.evaluation.truth.mean():.4g}"
         self._purity.disabled = self.rule != "purity"
         self._errors.disabled = not self.setup.has_errors
-        out_of_reach = self.rule == "purity" and self.result.purity and self.result.for_purity is None
-        self._verdict.show(
-            f"{self.result.purity:.1%} purity cannot be had at a prior of {prior:.3g}: the test rows support "
-            "it at no threshold. Add filters, cut faint objects, or ask for less. This shows the best J."
-            if out_of_reach
-            else ""
-        )
+        verdict = self.result.verdict if self.rule == "purity" else ""
+        self._verdict.show(verdict)
+        self.panel.styles = self.panel.styles | {"--taken": "38px" if verdict else "0px"}
 
     def _draw_completeness(self, measures: Measures) -> None:
         evaluation, rows = self.result.evaluation, self.result.rows
@@ -253,6 +251,14 @@ pdfe.save(model, "model.pdfe")
         if self.result is None:
             raise InputError("There is no model yet.")
         pdfe.save(tuned(self.result.evaluation.classifier, self.current_threshold, self.result.prior), path)
+
+
+def _verdict(evaluation: Evaluation, purity: float, prior: float | None) -> str:
+    return (
+        f"{100 * purity:g}% purity cannot be had at a prior of {prior or evaluation.truth.mean():.3g}: "
+        f"the test rows support {evaluation.highest_purity(prior):.0%} at most. "
+        "Add filters, cut faint objects, or ask for less. This shows the best J."
+    )
 
 
 def _tiles(evaluation: Evaluation, measures: Measures, prior: float | None) -> Markup:

@@ -86,12 +86,19 @@ class Evaluation:
         """
         if not 0 < purity <= 1:
             raise InputError(f"Purity is a share between 0 and 1, not {purity}.")
+        enough = self.roc.thresholds[self._supported_purities(prior) >= purity]
+        return float(enough[-1]) if len(enough) else None
+
+    def highest_purity(self, prior: float | None = None) -> float:
+        """The highest whole percentage, as a share, for which `threshold_for_purity` has an answer."""
+        return float(np.floor(100 * self._supported_purities(prior).max()) / 100)
+
+    def _supported_purities(self, prior: float | None) -> Floats:
         fpr, tpr, thresholds = self.roc
         negatives = (~self.truth).sum()
         limit = betaincinv(fpr * negatives + 0.5, (1 - fpr) * negatives + 0.5, 0.9)
         reachable = thresholds > np.append(thresholds[1:], -1)  # the last of the ratios that round alike
-        enough = thresholds[reachable & (self.purity(tpr, limit, prior) >= purity)]
-        return float(enough[-1]) if len(enough) else None
+        return np.where(reachable, self.purity(tpr, limit, prior), 0)
 
     def completeness(self, by: ArrayLike, threshold: float | None = None, bins: int = 20) -> pd.DataFrame:
         """The share of the target that is selected, in bins of `by`, such as magnitude or redshift.

@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 from sklearn.metrics import confusion_matrix
@@ -30,7 +32,13 @@ def test_one_threshold_moves_every_plot_and_table(view):
 
 def test_a_wanted_purity_is_reached_or_said_to_be_out_of_reach(view):
     view.param.update(rule="purity", purity=0.9, prior=0.02)
-    assert "cannot be had" in view._verdict.html
+    assert "90% purity cannot be had" in view._verdict.html
+    most = int(re.search(r"(\d+)% at most", view._verdict.html)[1])
+    view.purity = (most + 1) / 100
+    assert view._verdict.html
+    view.purity = most / 100
+    assert not view._verdict.html
+    view.purity = 0.9
     view.store.columns = ["u", "g", "r"]
     view.prior = 0.1
     measures = view.result.evaluation.at(view.current_threshold)
