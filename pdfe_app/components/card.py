@@ -47,6 +47,7 @@ class Card(Element):
     body = Child()
     controls = Children()  # type: ignore[assignment]
 
+    _needs_width: ClassVar[bool] = False  # whether it takes a whole row of a narrow window
     _esm = source("dom.js", "bokeh_tuning.js", "card.js")
     _stylesheets: ClassVar = [source("base.css", "card.css")]
 
@@ -65,6 +66,7 @@ class Card(Element):
         **params: Any,
     ) -> None:
         place = {"grid-column": f"span {span[0]}", "grid-row": f"span {span[1]}"}
+        place["--wrapped-column"] = "1 / -1" if span[1] > 1 or self._needs_width else "auto"
         super().__init__(
             title=title,
             caption=caption,

@@ -9,6 +9,11 @@ from pdfe_app.components.base import Bare
 _GAP = 8
 _CHROME = 52 + 2 * _GAP + 1  # the header, and the padding around a tab
 _CENTRED = ":host > * { align-self: center !important; }"
+_WRAPPING = """@media (max-width: 1100px) {
+  :host { grid-template-columns: repeat(auto-fit, minmax(min(290px, 100%), 1fr)) !important; }
+  :host { grid-auto-flow: dense; }
+  :host > * { grid-column: var(--wrapped-column) !important; }
+}"""
 
 
 class _Box(Bare, pn.Column):
@@ -51,10 +56,12 @@ def board(
 ) -> pn.Column:
     """A grid that fills the window with `rows` rows of at least `least` pixels; further rows scroll.
 
-    `above` is the height taken by what stands over it: by default one `toolbar`.
+    `above` is the height taken by what stands over it: by default one `toolbar`. A parent's CSS variable
+    `--taken` adds to that. In a narrow window, as beside another program, the cards wrap instead.
     """
-    height = f"max({least}px, (100vh - {_CHROME + above + (rows - 1) * _GAP}px) / {rows})"
-    return _box(cards, _grid(columns) | {"grid-auto-rows": height})
+    taken = f"{_CHROME + above + (rows - 1) * _GAP}px - var(--taken, 0px)"
+    height = f"max({least}px, (100vh - {taken}) / {rows})"
+    return _box(cards, _grid(columns) | {"grid-auto-rows": height}, stylesheets=[_WRAPPING])
 
 
 def split(*children: Any, columns: str = "1fr 1fr", **params: Any) -> pn.Column:

@@ -31,6 +31,8 @@ class Table(Card):
     the name is None when the keyboard chose the row.
     """
 
+    _needs_width = True
+
     def __init__(
         self,
         store: "Store",

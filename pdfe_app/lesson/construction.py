@@ -35,10 +35,10 @@ def marginals(example: Example, choices: Choices) -> Slide:
             ["Always", "With enough rows", "Only for independent variables"],
             2,
             "The product (green) never leans, however many rows there are. This cloud's correlation, "
-            f"{correlation:.2f}, is in neither marginal: to catch it we must cut the cloud into strips.",
+            f"{correlation:z.2f}, is in neither marginal: to catch it we must cut the cloud into strips.",
         ),
         'print("Chebyshev terms:", [curve.n_terms for curve in model.marginals_])\n'
-        'print(f"correlation: {np.corrcoef(X.T)[0, 1]:.2f}")\n',
+        'print(f"correlation: {np.corrcoef(X.T)[0, 1]:z.2f}")\n',
     )
 
 
@@ -82,7 +82,7 @@ def conditionals(example: Example, choices: Choices) -> Slide:
         "Fit one curve in each strip",
         f"Take one strip's rows, forget their {first}, and slide them onto the centreline. What is left is a "
         f"problem in one dimension: the same tool now gives the density of {second}, given {first}.",
-        [tinted("conditional", rf"\rho({b} \mid {a} = {{{example.centres[0][at]:.2f}}})")],
+        [tinted("conditional", rf"\rho({b} \mid {a} = {{{example.centres[0][at]:z.2f}}})")],
         Picture("Rows slide onto the centreline", plots.lit_strip(example, at), "Click another strip."),
         Picture(
             f"The conditional in strip {at + 1}",
@@ -94,11 +94,12 @@ def conditionals(example: Example, choices: Choices) -> Slide:
             ["Smaller than in the middle", "The same", "Larger"],
             1,
             f"Every curve has area 1: it says where {second} lies, not how crowded the strip is. What "
-            f"changes is its place. The median moves from {low:.2f} in the first strip to {high:.2f} in the "
-            "last.",
+            f"changes is its place. The median moves from {low:z.2f} in the first strip to {high:z.2f} "
+            "in the last.",
         ),
         "for strip in model.conditionals_[1].partitions[0].strips:\n"
-        '    print(f"centre {strip.centre[0]:.2f}: {strip.count} rows, median {strip.curve.ppf(0.5):.2f}")\n',
+        '    print(f"centre {strip.centre[0]:z.2f}: {strip.count} rows, '
+        'median {strip.curve.ppf(0.5):z.2f}")\n',
     )
 
 
@@ -134,7 +135,7 @@ def start(example: Example, choices: Choices) -> Slide:
 def product(example: Example, choices: Choices) -> Slide:
     a, b = (f"x_{column + 1}" for column in example.order)
     cell = example.cell(choices.strip, choices.place)
-    x, y = f"{a} = {{{cell.first:.2f}}}", f"{b} = {{{cell.second:.2f}}}"
+    x, y = f"{a} = {{{cell.first:z.2f}}}", f"{b} = {{{cell.second:z.2f}}}"
     under = (
         plots.interpolated(example)
         if choices.revealed

@@ -116,7 +116,7 @@ def cells(example: Example, values: Floats, colour: str) -> dict[str, Mark]:
     left, bottom = (side.ravel() for side in np.meshgrid(x[:-1], y[:-1], indexing="ij"))
     right, top = (side.ravel() for side in np.meshgrid(x[1:], y[1:], indexing="ij"))
     shades = [tint(colour, 0.67 * value / values.max()) for value in values.ravel()]
-    numbers = [f"{value:.2f}" for value in values.ravel()] if example.m <= _MOST_NUMBERED else []
+    numbers = [f"{value:z.2f}" for value in values.ravel()] if example.m <= _MOST_NUMBERED else []
     across, up = (((low + high) / 2)[: len(numbers)] for low, high in ((left, right), (bottom, top)))
     return {
         "cells": Boxes(left, right, bottom, top, colour=shades),
@@ -182,7 +182,7 @@ def _readings(
     name: str, x: Floats, y: Floats, at: Any, read: Any, colour: str, label: str
 ) -> dict[str, Mark]:
     stems = joined((place, place) for place in at), joined((0, value) for value in read)
-    texts = [f"{value:.2f}" for value in read] if len(at) <= _MOST_NUMBERED else []
+    texts = [f"{value:z.2f}" for value in read] if len(at) <= _MOST_NUMBERED else []
     places, heights = np.array([at, read])[:, : len(texts)]
     # Downhill of each point, and so clear of the curve.
     beside = places + 0.3 * np.clip(3 * (places - x[y.argmax()]), -1, 1)

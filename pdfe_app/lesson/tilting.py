@@ -26,8 +26,8 @@ def wide_strips(example: Example, choices: Choices) -> Slide:
         f"Forgetting {first} is harmless only if {second} behaves alike all across the strip. In a leaning "
         "cloud it drifts, and the outer strips are wide. Change the correlation, and watch the rows slide.",
         [
-            rf"\sigma_{{\text{{strip}}}} = {tinted('conditional', f'{values.std():.2f}')}",
-            r"\sigma_{\text{true}} = " + (f"{example.true_spread:.2f}" if choices.revealed else "?"),
+            rf"\sigma_{{\text{{strip}}}} = {tinted('conditional', f'{values.std():z.2f}')}",
+            r"\sigma_{\text{true}} = " + (f"{example.true_spread:z.2f}" if choices.revealed else "?"),
         ],
         Picture(
             "The outer strip",
@@ -43,12 +43,12 @@ def wide_strips(example: Example, choices: Choices) -> Slide:
             "When the correlation is strong, how does this curve compare with the truth on the centreline?",
             ["Too narrow", "About right", "Too wide, and displaced"],
             2,
-            f"Any drift is taken for scatter: the spread is {values.std():.2f}, for a true "
-            f"{example.true_spread:.2f}. And most rows lie on the inner side of the centreline, which drags "
-            f"the mean: {values.mean():.2f}, for a true {example.k * centre:.2f}. Narrower strips would "
+            f"Any drift is taken for scatter: the spread is {values.std():z.2f}, for a true "
+            f"{example.true_spread:z.2f}. And most rows lie on the inner side of the centreline, which drags "
+            f"the mean: {values.mean():z.2f}, for a true {example.k * centre:z.2f}. Narrower strips would "
             "help, but need more rows.",
         ),
-        _WIDE_ROWS + 'print(f"spread {second.std():.2f}, mean {second.mean():.2f}")\n',
+        _WIDE_ROWS + 'print(f"spread {second.std():z.2f}, mean {second.mean():z.2f}")\n',
     )
 
 
@@ -62,9 +62,9 @@ def tilt(example: Example, choices: Choices) -> Slide:
         "Let the rows slide along a slope instead. A shear keeps areas, so the conditional still has area 1. "
         "Move the tilt until the curve is as narrow as you can make it.",
         [
-            rf"{b} \to {b} - {choices.tilt:.2f} \, ({a} - {a}^{{\text{{centre}}}})",
-            rf"\sigma_{{\text{{strip}}}} = {tinted('conditional', f'{values.std():.2f}')}"
-            rf"\quad \sigma_{{\text{{true}}}} = {example.true_spread:.2f}",
+            rf"{b} \to {b} - {choices.tilt:z.2f} \, ({a} - {a}^{{\text{{centre}}}})",
+            rf"\sigma_{{\text{{strip}}}} = {tinted('conditional', f'{values.std():z.2f}')}"
+            rf"\quad \sigma_{{\text{{true}}}} = {example.true_spread:z.2f}",
         ],
         Picture(
             "Rows slide along the tilt",
@@ -80,13 +80,13 @@ def tilt(example: Example, choices: Choices) -> Slide:
             "Which tilt gives the narrowest curve?",
             ["None", "About the cloud's own slope", "The steepest"],
             1,
-            f"The adaptive estimator finds it by regression: {fitted:.2f} here. That leaves a spread of "
-            f"{best.std():.2f}, give or take {best.std() / np.sqrt(2 * len(best)):.2f} with so few rows. "
+            f"The adaptive estimator finds it by regression: {fitted:z.2f} here. That leaves a spread of "
+            f"{best.std():z.2f}, give or take {best.std() / np.sqrt(2 * len(best)):z.2f} with so few rows. "
             "With the drift gone, a strip can be wide and keep many rows.",
         ),
         _WIDE_ROWS
-        + f"slid = second - {choices.tilt:.2f} * (first - model.centrelines_[model.order_[0]][{WIDE}])\n"
-        'print(f"spread {slid.std():.2f}")\n',
+        + f"slid = second - {choices.tilt:z.2f} * (first - model.centrelines_[model.order_[0]][{WIDE}])\n"
+        'print(f"spread {slid.std():z.2f}")\n',
     )
 
 

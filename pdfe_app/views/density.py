@@ -48,7 +48,7 @@ class DensityView(View):
         self._hidden = controls.slider(self.param.hidden, "Probability cut off, %", width=260)
         self._more = Button("Add a variable", self._add_variable, filled=True)
         self._figures = {
-            "map": Figure(store, "Class densities", key="densities"),
+            "map": Figure(store, "Class densities", key="densities", span=(1, 2)),
             "along x": Figure(store, "Along x", key="along-x"),
             "along y": Figure(store, "Along y", key="along-y"),
             "series": Figure(store, "Cross-sections", on_tap=self._choose_slice, span=(1, 2)),
