@@ -1,5 +1,6 @@
 """Spare Bokeh's server side the work that took most of the time to open a page or a tab."""
 
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -9,6 +10,7 @@ from bokeh.core.has_props import HasProps
 from bokeh.core.property.descriptors import PropertyDescriptor
 from bokeh.document.models import DocumentModelManager
 from panel.io import hold, state
+from tornado.websocket import WebSocketClosedError
 
 
 @cache
@@ -17,6 +19,7 @@ def apply() -> None:
     _remember_defaults()
     delattr(HasProps, "__getattr__")  # it looks for similar names whenever Panel probes for an attribute
     _list_models_only_after_changes()
+    logging.getLogger("asyncio").addFilter(_is_no_closed_tab)
 
 
 @contextmanager
@@ -31,6 +34,11 @@ def one_update() -> Iterator[None]:
             yield
         finally:
             document.models._pop_freeze()
+
+
+def _is_no_closed_tab(record: logging.LogRecord) -> bool:
+    """A tab that is closed or reloaded in the middle of an update is no fault."""
+    return not (record.exc_info and isinstance(record.exc_info[1], WebSocketClosedError))
 
 
 def _remember_defaults() -> None:

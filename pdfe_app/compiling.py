@@ -15,13 +15,14 @@ from pdfe.density.tilted_strips import fit_conditional
 from pdfe.density.training import prepare
 
 EVENT = "numba:compile"
+NOTICE = "First run: compiling the kernels for this computer. This can take a minute, but only once."
 _ROWS = np.random.default_rng(0).normal(size=(100, 2))
 
 
 class OnCompile(Listener):
     """Calls `action` once, when numba finds a kernel missing from its cache."""
 
-    def __init__(self, action: Callable[[], None]) -> None:
+    def __init__(self, action: Callable[[], object]) -> None:
         self._actions = [action]
 
     def on_start(self, event: Any) -> None:

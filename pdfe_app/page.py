@@ -5,7 +5,7 @@ from typing import Any
 import panel as pn
 
 from pdfe.errors import InputError
-from pdfe_app import bokeh_tuning, memory, settings, theme
+from pdfe_app import bokeh_tuning, compiling, memory, settings, theme
 from pdfe_app.analysis import Catalogue
 from pdfe_app.components import Problem, controls, stack
 from pdfe_app.components.header import Header
@@ -17,7 +17,6 @@ from pdfe_app.store import Store
 from pdfe_app.views import TABS, View, view_class
 
 TITLE = "PDFe Explorer"
-_COMPILING = "First run: compiling the kernels for this computer. This can take a minute, but only once."
 
 
 class Explorer:
@@ -31,7 +30,9 @@ class Explorer:
         self.main = stack(self._compiling, self.notice)
         store.param.watch(self._on_catalogue, "catalogue", precedence=3)
         store.param.watch(lambda _: None if self._waiting else self.notice.show(""), "setup")
-        store.runner.param.watch(lambda event: self._compiling.show(_COMPILING * event.new), "compiling")
+        store.runner.param.watch(
+            lambda event: self._compiling.show(compiling.NOTICE * event.new), "compiling"
+        )
 
     def view(self, tab: str) -> View:
         if tab not in self.views:

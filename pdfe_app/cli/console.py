@@ -2,6 +2,7 @@
 
 import os
 import signal
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import wraps
@@ -52,9 +53,15 @@ def stop(text: str, code: int) -> None:
 @contextmanager
 def progress_bar(title: str) -> Iterator[Callable[[float, float | None, str], None]]:
     """A function to call with what is done, the total and their unit. It draws only on a terminal."""
+    from numba.core.event import install_listener
     from tqdm import tqdm
 
-    with tqdm(desc=title, disable=None, leave=False, delay=0.3, miniters=0) as bar:
+    from pdfe_app.compiling import EVENT, NOTICE, OnCompile
+
+    with (
+        tqdm(desc=title, disable=None, leave=False, delay=0.3, miniters=0) as bar,
+        install_listener(EVENT, OnCompile(lambda: bar.disable or bar.write(NOTICE, sys.stderr))),
+    ):
 
         def show(done: float, total: float | None, unit: str) -> None:
             bar.total, bar.unit, bar.unit_scale = total, f" {unit}", unit == "rows"

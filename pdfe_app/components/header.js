@@ -15,4 +15,6 @@ export function render({model, el}) {
   )
   follow(model, ["chosen"], () => tabs.forEach((tab) => { tab.ariaSelected = tab.textContent === model.chosen }))
   follow(model, ["dark"], () => page.toggle("dark", model.dark))
+  model.document.on_event("connection_lost", () => page.add("lost"))
+  model.document.on_event("client_reconnected", () => page.remove("lost"))
 }

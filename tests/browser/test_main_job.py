@@ -81,6 +81,14 @@ def test_twenty_quick_changes_end_on_the_last_and_zoom_survives_a_redraw(app):
     assert app.view_range("grid") == whole
 
 
+def test_leaving_in_the_middle_of_a_ranking_logs_no_error(app, server):
+    for _ in range(3):
+        app.page.get_by_role("tab", name="Filters").click()
+        app.card("Ranking of").wait_for()
+        app.load(server.url)
+    assert "Traceback" not in server.log()
+
+
 def test_a_link_restores_the_view_in_a_tab_that_shares_nothing(new_tab, tmp_path):
     views = {"Classify": {"rule": "manual", "threshold": 0.8, "prior": 7}}
     first = new_tab(link(columns=["u", "g"], tab="Classify", views=views))

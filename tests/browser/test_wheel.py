@@ -22,21 +22,8 @@ def installed(tmp_path_factory):
     )
     (wheel,) = folder.glob("pdfe_explorer-*.whl")
     site = folder / "site"
-    subprocess.run(
-        [
-            sys.executable,
-            "-m",
-            "pip",
-            "install",
-            "--no-deps",
-            "--no-index",
-            "--no-compile",
-            "-t",
-            site,
-            wheel,
-        ],
-        check=True,
-    )
+    install = [sys.executable, "-m", "pip", "install", "--no-deps", "--no-index", "--no-compile"]
+    subprocess.run([*install, "-t", site, wheel], check=True)
     # Permissions don't bind root, but a file in the way of each cache folder does.
     for package in site.glob("pdfe*/**/__init__.py"):
         package.with_name("__pycache__").touch()
@@ -61,7 +48,8 @@ def test_the_first_page_says_that_it_compiles_and_opens_on_the_sample(installed,
         assert "simulated" in tab.page.get_by_text("simulated").first.inner_text().lower()
         assert max(tab.plotted("roc", "curve")["y"]) == 1
         assert not tab.problems
-        tab.close()
+    tab.page.locator("html.lost").wait_for()  # the page says that its server has stopped
+    tab.close()
 
 
 def test_rank_fit_and_score_run(installed, tmp_path):
