@@ -121,7 +121,6 @@ class Runner(param.Parameterized):
         except Exception as error:
             self._deliver(job, job.failed, _sentence(error))
         finally:
-            job.slow = None
             job.ended.set()
 
     def _tell_slow(self, job: _Job) -> None:

@@ -3,31 +3,14 @@
 import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 import param
 from panel.custom import Child, Children
 
 from pdfe_app.components.base import Element, source
-from pdfe_app.components.widgets import Button
-
-if TYPE_CHECKING:
-    from pdfe_app.store import Store
-
-
-def send_file(element: Element, store: "Store", name: str, write: Callable[[Path], object]) -> None:
-    """Let `write(path)` make a file, off the event loop, and have the browser save it through `element`."""
-
-    def content() -> bytes:
-        with TemporaryDirectory() as folder:
-            write(path := Path(folder, name))
-            return path.read_bytes()
-
-    def send(data: bytes) -> None:
-        element._send_msg({"name": name, "content": data})
-
-    store.runner.submit((element, name), f"Writing {name}", content, send)
+from pdfe_app.components.download import send_file
+from pdfe_app.store import Store
 
 
 class Card(Element):
@@ -53,7 +36,7 @@ class Card(Element):
 
     def __init__(
         self,
-        store: "Store",
+        store: Store,
         title: str,
         caption: str = "",
         *,
@@ -86,9 +69,3 @@ class Card(Element):
 
 def slug(title: str) -> str:
     return "-".join(re.findall(r"[a-z0-9]+", title.lower()))
-
-
-def download_button(store: "Store", label: str, filename: str, write: Callable[[Path], object]) -> Button:
-    """A button that saves the file `filename`, which `write(path)` makes."""
-    button: Button = Button(label, lambda: send_file(button, store, filename, write))
-    return button

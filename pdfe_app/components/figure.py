@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import panel as pn
 
@@ -13,9 +13,7 @@ from pdfe_app.components.card import Card, slug
 from pdfe_app.plots.chart import Chart
 from pdfe_app.plots.screen import Canvas
 from pdfe_app.plots.style import resolve
-
-if TYPE_CHECKING:
-    from pdfe_app.store import Store
+from pdfe_app.store import Store
 
 FIGURE_FORMATS = ("PNG", "SVG", "PDF")
 
@@ -35,7 +33,7 @@ class Figure(Card):
 
     def __init__(
         self,
-        store: "Store",
+        store: Store,
         title: str,
         caption: str = "",
         *,

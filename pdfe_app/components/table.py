@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
@@ -11,9 +11,7 @@ import param
 import pdfe
 from pdfe_app.components.base import Element, source
 from pdfe_app.components.card import Card
-
-if TYPE_CHECKING:
-    from pdfe_app.store import Store
+from pdfe_app.store import Store
 
 TABLE_FORMATS = ("CSV", "FITS", "Parquet")
 _MOST_CELLS = 2000
@@ -35,7 +33,7 @@ class Table(Card):
 
     def __init__(
         self,
-        store: "Store",
+        store: Store,
         title: str,
         caption: str = "",
         *,

@@ -13,6 +13,7 @@ export function render({model}) {
   })
 
   model.on("msg:custom", ({request, file, start, stop}) => {
+    if (!files[file]) return  // other files were chosen meanwhile
     const reader = new FileReader()
     reader.onloadend = () => model.send_msg({request, chunk: reader.result?.split(",").at(-1) ?? null})
     reader.readAsDataURL(files[file].slice(start, stop))

@@ -8,11 +8,6 @@ function labelled(model, className, control) {
   return h("label", {className}, text, control)
 }
 
-function followRange(model, input) {
-  follow(model, ["start", "end", "step", "value"], () =>
-    Object.assign(input, {min: model.start ?? "", max: model.end ?? "", step: model.step, value: model.value ?? ""}))
-}
-
 function button({model}) {
   const control = h("button", {onclick: () => model.send_msg("click")})
   follow(model, ["label", "disabled", "filled"], () => Object.assign(control, {
@@ -30,7 +25,8 @@ function toggle({model}) {
 function slider({model}) {
   const input = h("input", {type: "range", oninput: () => { model.value = input.valueAsNumber }})
   const reading = h("b")
-  followRange(model, input)
+  follow(model, ["start", "end", "step", "value"], () =>
+    Object.assign(input, {min: model.start, max: model.end, step: model.step, value: model.value}))
   follow(model, ["value"], () => { reading.textContent = model.value.toFixed(model.decimals) })
   const label = labelled(model, "slider", input)
   input.before(reading)
@@ -42,7 +38,8 @@ function numberBox({model}) {
     const within = Math.min(Math.max(input.valueAsNumber, model.start ?? -Infinity), model.end ?? Infinity)
     input.value = model.value = Number.isNaN(within) ? null : within
   }})
-  followRange(model, input)
+  input.step = model.step  // without a `min`, from which the steps would be counted
+  follow(model, ["value"], () => { input.value = model.value ?? "" })
   follow(model, ["placeholder"], () => { input.placeholder = model.placeholder })
   return labelled(model, "field", input)
 }

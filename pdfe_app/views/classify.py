@@ -13,7 +13,7 @@ from pdfe.classification.evaluation import Evaluation, Measures
 from pdfe.errors import InputError
 from pdfe_app.analysis import Setup
 from pdfe_app.components import Figure, Note, Problem, Table, board, controls, stack, toolbar
-from pdfe_app.components.card import download_button
+from pdfe_app.components.download import download_button
 from pdfe_app.plots import classify as plots
 from pdfe_app.plots.chart import Chart
 from pdfe_app.script import evaluation_code, prelude
