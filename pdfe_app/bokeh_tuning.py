@@ -9,6 +9,7 @@ from typing import Any
 from bokeh.core.has_props import HasProps
 from bokeh.core.property.descriptors import PropertyDescriptor
 from bokeh.document.models import DocumentModelManager
+from bokeh.util import callback_manager
 from panel.io import hold, state
 from tornado.websocket import WebSocketClosedError
 
@@ -18,6 +19,7 @@ def apply() -> None:
     """Change Bokeh's classes for the whole process, once."""
     _remember_defaults()
     delattr(HasProps, "__getattr__")  # it looks for similar names whenever Panel probes for an attribute
+    callback_manager._check_callback = lambda *_, **__: None  # it inspects the signature of each of Panel's
     _list_models_only_after_changes()
     logging.getLogger("asyncio").addFilter(_is_no_closed_tab)
 
@@ -45,6 +47,7 @@ def _remember_defaults() -> None:
     """Bokeh works out and validates a property's default each time that it is read."""
     descriptor: Any = PropertyDescriptor
     work_out, is_unstable = descriptor._get_default, descriptor.has_unstable_default
+    prepare = descriptor.instance_default
     constants: dict[tuple[type, str], Any] = {}
     unstable: dict[tuple[type, str], bool] = {}
 
@@ -60,7 +63,16 @@ def _remember_defaults() -> None:
             constants[key] = work_out(self, model)
         return constants[key]
 
+    def instance_default(self: Any, model: HasProps) -> Any:
+        """Each model has a dozen empty lists and dicts, which need no validating."""
+        default = self.property._default
+        replaced = model.themed_values() or self.name in model._overridden_defaults()
+        if type(default) in (list, dict) and not default and not replaced:
+            return self.property.wrap(default.copy())
+        return prepare(self, model)
+
     descriptor._get_default, descriptor.has_unstable_default = get_default, has_unstable_default
+    descriptor.instance_default = instance_default
     base: Any = HasProps
     base.themed_values = lambda model: model.__dict__.get("__themed_values__")  # without raising inside
     overridden: Any = cache(base._overridden_defaults.__func__)

@@ -22,6 +22,11 @@ class Bare:
     _design: Any
     _stylesheets: ClassVar[list[Any]]
 
+    def __init__(self, *args: Any, **params: Any) -> None:
+        # Panel reads every Parameter object, which makes param copy them all for each instance.
+        type(self)._param__private.disable_instance_params = True  # type: ignore[attr-defined]
+        super().__init__(*args, **params)
+
     def _update_design(self, *_: Any) -> None:
         self._design = None
 
