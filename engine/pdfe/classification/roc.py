@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit
 
+from pdfe.errors import InputError
 from pdfe.jit import kernel
 from pdfe.validation import Floats, Ints
 
@@ -36,6 +37,8 @@ class Roc(NamedTuple):
 
 def trace_roc(truth: NDArray[np.bool_], log_ratio: Floats) -> Roc:
     """The exact curve. Rows are ordered by the log ratio, since the ratio itself rounds to 1."""
+    if np.isnan(log_ratio).any():
+        raise InputError("A density gave NaN for some rows, so they cannot be ranked.")
     # This is sklearn.metrics.roc_curve, whose import would add a second to every command.
     cuts, places = np.unique(-log_ratio, return_inverse=True)
     fp, tp = (np.bincount(places[side] + 1, minlength=len(cuts) + 1).cumsum() for side in (~truth, truth))

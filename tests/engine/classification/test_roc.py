@@ -33,6 +33,11 @@ def test_the_curve_is_scikit_learns(positives, negatives):
     np.testing.assert_allclose(trace_roc(truth, log_ratio), [fpr, tpr, expit(cuts)])
 
 
+def test_scores_that_are_nan_are_refused():
+    with pytest.raises(ValueError, match="NaN"):
+        trace_roc(np.array([True, False, False]), np.array([1.0, np.nan, 0.0]))
+
+
 @pytest.mark.parametrize("n", [300, 20_000])
 def test_bootstrap_scatters_as_delongs_variance_says_even_with_ties(n):
     rng = np.random.default_rng(0)
