@@ -83,8 +83,8 @@ def score_rows(model: DensityClassifier, catalogue: pd.DataFrame, columns: dict[
         deviations = np.diagonal(errors, axis1=1, axis2=2) if needed.colours else errors
         faults["no variable has both a value and an error"] = np.isinf(deviations).all(axis=1)
     unmet = unmet_cuts(model, columns)
-    cuts = {name: limits for name, limits in (model.cuts or {}).items() if name not in unmet}
-    faults |= outside(cuts, needed.values(numbers), numbers)
+    if cuts := {name: limits for name, limits in (model.cuts or {}).items() if name not in unmet}:
+        faults |= outside(cuts, needed.values(numbers), numbers)
     reasons = np.select([np.asarray(rows) for rows in faults.values()], range(len(faults)), -1)
 
     usable = reasons < 0
