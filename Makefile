@@ -26,6 +26,6 @@ $(BIN)/pip:
 	touch $@ .venv/.app
 
 # numba's cache notices a change in a kernel's own file, but not in a function that it calls from another.
-.venv/.kernels: $(shell grep -rl --include='*.py' 'pdfe.jit' engine) engine/pdfe/jit.py | $(BIN)/pip
+.venv/.kernels: $(shell grep -rl --include='*.py' 'pdfe.core.jit' engine) engine/pdfe/core/jit.py | $(BIN)/pip
 	find engine -name '*.nb[ic]' -delete
 	touch $@

@@ -12,7 +12,7 @@ from playwright.sync_api import sync_playwright
 import pdfe
 from benchmarks.driver import Tab, launch_chromium, running_server
 from benchmarks.harness import benchmark
-from pdfe_app.views import TABS
+from pdfe_app.tabs import TABS
 
 BANDS = ["u", "g", "r", "i", "z"]
 APART = 100  # added to the x values of one tab after another, so that a stray result shows

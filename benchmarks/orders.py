@@ -5,8 +5,8 @@ from matplotlib.figure import Figure
 
 import pdfe
 from benchmarks.harness import Run, benchmark
+from pdfe.density.orders import score_orders
 from pdfe.distributions import make
-from pdfe.orders import score_orders
 
 CORRELATIONS = (0.0, 0.6)
 

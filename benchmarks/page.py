@@ -18,7 +18,7 @@ from playwright.sync_api import Browser, sync_playwright
 import pdfe
 from benchmarks.driver import Server, Tab, launch_chromium, link, running_server
 from benchmarks.harness import benchmark
-from pdfe_app.views import TABS
+from pdfe_app.tabs import TABS
 
 FIVE = ["u", "g", "r", "i", "z"]
 _HAS_ROWS = """() => [...Bokeh.index.all_views()].some((view) =>

@@ -9,7 +9,7 @@ from sklearn.model_selection import train_test_split
 
 import pdfe
 from benchmarks.harness import benchmark, timed
-from pdfe.catalogue.roles import guess_roles
+from pdfe.photometry.roles import guess_roles
 
 # Each takes the training rows and returns a log density function.
 ESTIMATORS = {

@@ -11,15 +11,15 @@ from typing import Any, Literal, TypeVar
 import pandas as pd
 
 import pdfe
-from pdfe.base import Density
-from pdfe.catalogue.roles import MAX_CLASSES, Roles
-from pdfe.catalogue.selection import Cuts, Selection, one_spelling
 from pdfe.classification.evaluation import Evaluation
+from pdfe.core.base import Density
 from pdfe.density.adaptive import AdaptiveProduct
 from pdfe.errors import InputError
-from pdfe.variables import Variables
+from pdfe.photometry.roles import MAX_CLASSES, Roles
+from pdfe.photometry.selection import Cuts, Selection, one_spelling
+from pdfe.photometry.variables import Variables
+from pdfe.plots.style import Palette
 from pdfe.work import checkpoint
-from pdfe_app.plots.style import Palette
 
 Result = TypeVar("Result")
 ESTIMATORS = {"Adaptive": "adaptive", "As in the paper": "paper"}

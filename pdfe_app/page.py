@@ -14,7 +14,7 @@ from pdfe_app.components.share import Share
 from pdfe_app.runner import Runner
 from pdfe_app.sidebar.sections import sidebar
 from pdfe_app.store import Store
-from pdfe_app.views import TABS, View, view_class
+from pdfe_app.tabs import TABS, View, view_class
 
 TITLE = "PDFe Explorer"
 

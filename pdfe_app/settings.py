@@ -8,10 +8,10 @@ from typing import Any
 import param
 from param.parameterized import batch_call_watchers
 
+from pdfe.core.validation import MAX_VARIABLES
 from pdfe.errors import InputError
-from pdfe.validation import MAX_VARIABLES
 from pdfe_app.store import CHOICES, Store, first_target
-from pdfe_app.views import TABS, View
+from pdfe_app.tabs import TABS, View
 
 VERSION = 1
 _PLAIN = ("colours", "estimator", "strips", "dark")

@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 import pandas as pd
 import param
 
-from pdfe.catalogue.names import parse_band
-from pdfe.catalogue.roles import guess_target
-from pdfe.catalogue.selection import Cuts
-from pdfe.validation import MAX_VARIABLES
-from pdfe.variables import Variables
+from pdfe.core.validation import MAX_VARIABLES
+from pdfe.photometry.names import parse_band
+from pdfe.photometry.roles import guess_target
+from pdfe.photometry.selection import Cuts
+from pdfe.photometry.variables import Variables
 from pdfe_app.analysis import ESTIMATORS, Catalogue, Setup
 from pdfe_app.runner import Runner
 

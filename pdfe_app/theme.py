@@ -3,7 +3,7 @@
 from pathlib import Path
 from urllib.parse import quote
 
-from pdfe_app.plots.style import ACCENT, FAINT, FONT, INK, MUTED, PAPER, resolve
+from pdfe.plots.style import ACCENT, FAINT, FONT, INK, MUTED, PAPER, resolve
 
 _HERE = Path(__file__).parent
 _ASSETS = _HERE / "assets" if (_HERE / "assets").exists() else _HERE.parent / "assets"  # wheel or checkout

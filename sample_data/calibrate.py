@@ -13,7 +13,7 @@ import pandas as pd
 from scipy.special import softmax
 from sklearn.mixture import GaussianMixture
 
-from pdfe.validation import Floats
+from pdfe.core.validation import Floats
 from sample_data.draw import BANDS, MODEL, REDSHIFT_SCALE, typical_errors
 
 COMPONENTS = {"GALAXY": 16, "QSO": 24, "STAR": 16}

@@ -10,8 +10,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from pdfe.sample import FILE_NAME
-from pdfe.validation import Floats
+from pdfe.core.validation import Floats
+from pdfe.datasets.sample import FILE_NAME
 
 MODEL = Path(__file__).with_name("model.json")
 BANDS = list("ugriz")

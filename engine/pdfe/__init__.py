@@ -5,16 +5,16 @@ from typing import Any
 
 # Loaded on first use, so that `import pdfe` does not wait for numba, scikit-learn and astropy.
 _HOMES = {
-    "save": "saving",
-    "load": "saving",
+    "save": "storage.archive",
+    "load": "storage.archive",
     "score_catalogue": "scoring.rows",
     "score_files": "scoring.files",
-    "write_table": "catalogue.export",
-    "read_catalogue": "catalogue.reader",
-    "guess_roles": "catalogue.roles",
-    "select_rows": "catalogue.selection",
+    "write_table": "tables.export",
+    "read_catalogue": "photometry.reader",
+    "guess_roles": "photometry.roles",
+    "select_rows": "photometry.selection",
     "SeveralTables": "errors",
-    "Variables": "variables",
+    "Variables": "photometry.variables",
     "EDR": "deconvolution.edr",
     "AdaptiveProduct": "density.adaptive",
     "DensityClassifier": "classification.classifier",
@@ -23,11 +23,11 @@ _HOMES = {
     "rank_filters": "classification.ranking",
     "ranking_table": "classification.ranking",
     "filter_gains": "classification.ranking",
-    "compare_orders": "orders",
+    "compare_orders": "density.orders",
     "MaxEntDensity": "density.maxent",
     "ProductArray": "density.product_array",
-    "fetch_sdss": "catalogue.sdss",
-    "sample_catalogue": "sample",
+    "fetch_sdss": "datasets.sdss",
+    "sample_catalogue": "datasets.sample",
 }
 __all__ = list(_HOMES)
 

@@ -10,9 +10,9 @@ from collections.abc import Callable
 
 import numpy as np
 
+from pdfe.core.validation import Floats
 from pdfe.distributions import Distribution
 from pdfe.errors import InputError
-from pdfe.validation import Floats
 
 MAX_GRID_VARIABLES = 7
 _DECILES = np.arange(1, 10) / 10

@@ -14,9 +14,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import optimize, special, stats
 
-from pdfe.copulas import Clayton, Copula, Frank, Gaussian, Gumbel
+from pdfe.core.validation import MAX_VARIABLES, Floats, Table, as_matrix, quoted
+from pdfe.density.copulas import Clayton, Copula, Frank, Gaussian, Gumbel
 from pdfe.errors import InputError
-from pdfe.validation import MAX_VARIABLES, Floats, Table, as_matrix, quoted
 
 TITLES = {
     "gmm1": "One Gaussian",

@@ -14,8 +14,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import fft
 
+from pdfe.core.validation import Floats, Table, as_matrix, quoted
 from pdfe.errors import InputError
-from pdfe.validation import Floats, Table, as_matrix, quoted
 
 DRAWS = 200_000
 _CELLS = {1: 400, 2: 200, 3: 28}  # per axis, by the number of axes

@@ -16,12 +16,12 @@ import numpy as np
 import pandas as pd
 
 from pdfe import accuracy, distributions, grids
-from pdfe.base import Density
+from pdfe.core.base import Density
+from pdfe.core.validation import Floats
 from pdfe.density.adaptive import AdaptiveProduct
+from pdfe.density.kde import SilvermanKDE
 from pdfe.density.product_array import ProductArray
 from pdfe.errors import InputError
-from pdfe.kde import SilvermanKDE
-from pdfe.validation import Floats
 from pdfe.work import checkpoint
 
 ESTIMATORS = {"adaptive": AdaptiveProduct, "paper": ProductArray, "kde": SilvermanKDE}

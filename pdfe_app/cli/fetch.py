@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Option, echo
 
 import pdfe
-from pdfe.atomic import require_free
+from pdfe.core.atomic import require_free
 from pdfe_app.cli import options
 from pdfe_app.cli.console import engine_progress
 
@@ -26,7 +26,7 @@ def fetch(
       pdfe fetch
       pdfe fetch --rows 100000 -o sdss.fits
     """
-    from pdfe.catalogue.export import require_format
+    from pdfe.tables.export import require_format
 
     require_format(output)
     require_free(output, overwrite)

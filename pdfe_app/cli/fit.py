@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import BadParameter, Option, echo
 
 import pdfe
-from pdfe.atomic import require_free
+from pdfe.core.atomic import require_free
 from pdfe.errors import InputError
 from pdfe_app.cli import options
 from pdfe_app.cli.console import engine_progress

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from typer import Option, echo
 
 import pdfe
-from pdfe.atomic import require_free
+from pdfe.core.atomic import require_free
 from pdfe_app.cli import options
 from pdfe_app.cli.console import note, progress_bar
 from pdfe_app.cli.training import read_training
@@ -34,7 +34,7 @@ def rank(
       pdfe rank sdss.fits --filters u,g,r --target STAR -o ranking.csv
       pdfe rank quasars.csv stars.csv galaxies.csv
     """
-    from pdfe.catalogue.export import require_format
+    from pdfe.tables.export import require_format
 
     if output is not None:
         require_format(output)

@@ -45,7 +45,7 @@ def score(
       pdfe score quasars.pdfe field.csv --candidates -o candidates.fits
       pdfe score quasars.pdfe survey/ -o scored/ --scheduler tcp://127.0.0.1:8786
     """
-    from pdfe.catalogue.selection import describe
+    from pdfe.photometry.selection import describe
     from pdfe.scoring.rows import unmet_cuts
 
     classifier = pdfe.load(model)

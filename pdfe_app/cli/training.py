@@ -10,9 +10,9 @@ from pdfe_app.cli.console import note
 from pdfe_app.cli.options import Estimator, split_names
 
 if TYPE_CHECKING:
-    from pdfe.base import Density
-    from pdfe.catalogue.selection import Selection
-    from pdfe.variables import Variables
+    from pdfe.core.base import Density
+    from pdfe.photometry.selection import Selection
+    from pdfe.photometry.variables import Variables
 
 
 class Training(NamedTuple):
@@ -31,9 +31,9 @@ def read_training(
     estimator: Estimator,
     colours: bool = False,
 ) -> Training:
-    from pdfe.catalogue.roles import find_class, find_column, find_filters, guess_target
-    from pdfe.catalogue.selection import describe
-    from pdfe.validation import quoted
+    from pdfe.core.validation import quoted
+    from pdfe.photometry.roles import find_class, find_column, find_filters, guess_target
+    from pdfe.photometry.selection import describe
 
     catalogue = pdfe.read_catalogue(paths, table)
     roles, names = pdfe.guess_roles(catalogue), split_names(filters)

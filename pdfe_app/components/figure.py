@@ -8,11 +8,11 @@ from typing import Any
 
 import panel as pn
 
+from pdfe.plots.chart import Chart
+from pdfe.plots.style import resolve
 from pdfe_app.components.base import Bare
 from pdfe_app.components.card import Card, slug
-from pdfe_app.plots.chart import Chart
-from pdfe_app.plots.screen import Canvas
-from pdfe_app.plots.style import resolve
+from pdfe_app.components.screen import Canvas
 from pdfe_app.store import Store
 
 FIGURE_FORMATS = ("PNG", "SVG", "PDF")
@@ -65,7 +65,7 @@ class Figure(Card):
 
     def export(self, path: Path) -> None:
         """Write the chart as it is zoomed."""
-        from pdfe_app.plots.export import save_chart
+        from pdfe.plots.export import save_chart
 
         if chart := self.chart:
             plot: Any = self._canvas.plot

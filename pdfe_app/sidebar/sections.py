@@ -6,7 +6,7 @@ import panel as pn
 from markupsafe import Markup
 
 import pdfe
-from pdfe.catalogue.selection import Selection
+from pdfe.photometry.selection import Selection
 from pdfe_app.analysis import Catalogue, factor_name
 from pdfe_app.components import Button, Note, Problem, Select, controls, stack
 from pdfe_app.components.layout import split

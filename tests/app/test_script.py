@@ -6,7 +6,7 @@ import pytest
 import pdfe
 from pdfe_app.components import Card
 from pdfe_app.store import Guest
-from pdfe_app.views import TABS
+from pdfe_app.tabs import TABS
 from tests.catalogues import AWKWARD, small_catalogue
 
 

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from pdfe_app.analysis import Catalogue
-from pdfe_app.views import TABS
+from pdfe_app.tabs import TABS
 from tests.catalogues import small_catalogue
 
 

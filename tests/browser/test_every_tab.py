@@ -1,5 +1,5 @@
 from benchmarks.driver import link
-from pdfe_app.views import TABS
+from pdfe_app.tabs import TABS
 
 CONTROLS = "button:visible, select:visible, input:visible, [role=combobox]:visible"
 # Within a row of tabs or segments the arrow keys move on, so one stop for the row is enough.

@@ -11,16 +11,16 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, has_fit_parameter
 
 import pdfe
-from pdfe.base import Density, Estimator
 from pdfe.classification.labels import encode, find_target, pool, split
 from pdfe.classification.observations import Observations
 from pdfe.classification.roc import trace_roc, youden_threshold
+from pdfe.core.base import Density, Estimator
+from pdfe.core.validation import Floats, Ints, Table, as_matrix, follow_columns, require_finite
 from pdfe.errors import InputError
-from pdfe.validation import Floats, Ints, Table, as_matrix, follow_columns, require_finite
 
 if TYPE_CHECKING:
-    from pdfe.catalogue.selection import Cuts
-    from pdfe.variables import Variables
+    from pdfe.photometry.selection import Cuts
+    from pdfe.photometry.variables import Variables
 
 HELD_OUT_SHARE = 1 / 3
 _LOWEST_LOG = -1e300  # stands for log 0, and survives subtraction

@@ -12,8 +12,8 @@ from sklearn.base import clone
 from pdfe.classification.classifier import DensityClassifier, require_prior
 from pdfe.classification.labels import encode, find_target, split
 from pdfe.classification.roc import Roc, trace_roc
+from pdfe.core.validation import Floats, Ints, Table
 from pdfe.errors import InputError
-from pdfe.validation import Floats, Ints, Table
 
 TEST_SHARE = 0.3
 

@@ -7,8 +7,8 @@ import pandas as pd
 from numpy.typing import NDArray
 from sklearn.utils.validation import column_or_1d
 
+from pdfe.core.validation import Ints, quoted
 from pdfe.errors import InputError
-from pdfe.validation import Ints, quoted
 
 MAX_DENSITIES = 20
 

@@ -9,8 +9,8 @@ from scipy.special import expit
 
 from pdfe import grids
 from pdfe.classification.classifier import DensityClassifier, mix_log_ratio
+from pdfe.core.validation import Floats
 from pdfe.grids import Bubbles, Grid
-from pdfe.validation import Floats
 from pdfe.work import map_threads
 
 _DRAWS, _POOLED_DRAWS = 100_000, 30_000

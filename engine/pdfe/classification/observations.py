@@ -6,8 +6,8 @@ from typing import Any
 import pandas as pd
 from sklearn.base import clone
 
-from pdfe.base import Density
-from pdfe.validation import Floats, Ints, Table
+from pdfe.core.base import Density
+from pdfe.core.validation import Floats, Ints, Table
 
 
 @dataclass(frozen=True)

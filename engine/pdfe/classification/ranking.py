@@ -10,15 +10,15 @@ import numpy as np
 import pandas as pd
 from sklearn.base import clone
 
-from pdfe.base import Density
 from pdfe.classification.classifier import DensityClassifier
 from pdfe.classification.evaluation import TEST_SHARE, Evaluation, Measures, split_test_rows
 from pdfe.classification.observations import Observations
 from pdfe.classification.roc import AucBootstrap, Roc
+from pdfe.core.base import Density
+from pdfe.core.validation import MAX_VARIABLES, Floats, Ints, Table, column_labels
 from pdfe.density.adaptive import AdaptiveProduct, SubsetFits
 from pdfe.errors import InputError
-from pdfe.validation import MAX_VARIABLES, Floats, Ints, Table, column_labels
-from pdfe.variables import Variables
+from pdfe.photometry.variables import Variables
 from pdfe.work import checkpoint, quietly
 
 MAX_EXHAUSTIVE = 8

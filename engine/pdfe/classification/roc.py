@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit
 
+from pdfe.core.jit import kernel
+from pdfe.core.validation import Floats, Ints
 from pdfe.errors import InputError
-from pdfe.jit import kernel
-from pdfe.validation import Floats, Ints
 
 
 class Roc(NamedTuple):

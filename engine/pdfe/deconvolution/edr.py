@@ -10,13 +10,21 @@ from numpy.typing import ArrayLike
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from pdfe.base import Density
+from pdfe.core.base import Density
+from pdfe.core.validation import (
+    Floats,
+    Table,
+    as_matrix,
+    column_labels,
+    follow_columns,
+    quoted,
+    require_shape,
+)
 from pdfe.deconvolution import published, selection
 from pdfe.deconvolution.mixture import Mixture
 from pdfe.deconvolution.observations import Observations, Units, read_noise
 from pdfe.density.training import require_independent
 from pdfe.errors import InputError
-from pdfe.validation import Floats, Table, as_matrix, column_labels, follow_columns, quoted, require_shape
 
 FORMS = ("pooled", "published")
 

@@ -5,10 +5,10 @@ from itertools import cycle, islice
 
 import numpy as np
 
+from pdfe.core.validation import Floats
 from pdfe.deconvolution import pooled
 from pdfe.deconvolution.mixture import Mixture
 from pdfe.deconvolution.observations import Observations
-from pdfe.validation import Floats
 from pdfe.work import blocks, map_threads
 
 USUAL_WIDTH = 0.008

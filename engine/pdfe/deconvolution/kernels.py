@@ -9,8 +9,8 @@ Shapes: `values` (n, d); `noise` (n, d, 1) variances or (n, d, d) covariances; `
 
 import numpy as np
 
-from pdfe.jit import inner, kernel, lean
-from pdfe.validation import Floats, Ints
+from pdfe.core.jit import inner, kernel, lean
+from pdfe.core.validation import Floats, Ints
 
 LANES = 128  # rows in a block: enough to hide the cost of starting a loop, few enough to stay in cache
 _LEAST_PIVOT = 1e-14

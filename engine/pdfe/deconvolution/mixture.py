@@ -5,9 +5,9 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
+from pdfe.core.validation import Floats, Ints
 from pdfe.deconvolution import kernels
 from pdfe.deconvolution.observations import Observations
-from pdfe.validation import Floats, Ints
 from pdfe.work import blocks, map_threads
 
 Result = TypeVar("Result")

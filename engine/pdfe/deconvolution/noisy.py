@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from pdfe.core.validation import Floats, Table, as_matrix
 from pdfe.errors import InputError
-from pdfe.validation import Floats, Table, as_matrix
-from pdfe.variables import Variables
+from pdfe.photometry.variables import Variables
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from pdfe.core.validation import Floats, Ints, Table, as_matrix
 from pdfe.errors import InputError
-from pdfe.validation import Floats, Ints, Table, as_matrix
 
 # The variance that stands in for an infinite one. It is exact to rounding, and sixteen still multiply.
 _UNKNOWN = 1e16

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
+from pdfe.core.validation import Floats
 from pdfe.deconvolution.mixture import Mixture, map_eigenvalues
 from pdfe.deconvolution.observations import Observations
-from pdfe.validation import Floats
 
 _MOMENTUM = 0.9
 

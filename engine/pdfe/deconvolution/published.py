@@ -3,10 +3,10 @@
 import numpy as np
 from scipy.optimize import minimize_scalar
 
+from pdfe.core.validation import Floats
 from pdfe.deconvolution.mixture import Mixture
 from pdfe.deconvolution.observations import Observations
 from pdfe.errors import InputError
-from pdfe.validation import Floats
 from pdfe.work import checkpoint, quietly
 
 MAX_ROWS = 5000

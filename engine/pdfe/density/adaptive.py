@@ -5,12 +5,12 @@ from dataclasses import replace
 from itertools import permutations
 from typing import Self
 
+from pdfe.core.validation import Table
 from pdfe.density.chain import ChainDensity, Order, resolve_order
 from pdfe.density.conditional import Conditional, Partition
 from pdfe.density.curve import Curve, fit_curve
 from pdfe.density.tilted_strips import fit_conditional
 from pdfe.density.training import prepare
-from pdfe.validation import Table
 from pdfe.work import map_threads
 
 _FEW_ROWS = 5000  # up to here, averaging more is cheap and gains most

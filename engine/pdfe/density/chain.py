@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
-from pdfe.base import Density
+from pdfe.core.base import Density
+from pdfe.core.validation import Floats, Table, column_labels, quoted
 from pdfe.density.conditional import BLOCK_ROWS, Conditional
 from pdfe.density.curve import Curve
 from pdfe.errors import InputError
-from pdfe.validation import Floats, Table, column_labels, quoted
 from pdfe.work import blocks, map_threads
 
 Order = Sequence[int | str] | None

@@ -8,9 +8,9 @@ import math
 
 import numpy as np
 
-from pdfe.density.linalg import cholesky, dot, solve_lower, solve_upper
-from pdfe.jit import inner, int64, lean
-from pdfe.validation import Floats
+from pdfe.core.jit import inner, int64, lean
+from pdfe.core.linalg import cholesky, dot, solve_lower, solve_upper
+from pdfe.core.validation import Floats
 
 MAX_TERMS = 96
 ACCEPTED_SCORE = 1.0  # a confidence of 36%; asking for more makes a true fit chase its own noise

@@ -8,11 +8,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from pdfe.core.validation import Floats, Ints, Table, as_matrix
 from pdfe.density.curve import Curve, Curves
 from pdfe.density.curve_table import LEAST_DENSITY
 from pdfe.density.frame import EXTRA_FEATURES, Frame
 from pdfe.density.routing import Tilts, Tree, add_densities, choose_strips, strip_weights
-from pdfe.validation import Floats, Ints, Table, as_matrix
 from pdfe.work import blocks
 
 BLOCK_ROWS = 16_384  # rows evaluated together: enough to fill the strips' lists, few enough for the cache

@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from pdfe.core.validation import Floats, Ints
 from pdfe.density import curve_table as ct
 from pdfe.density.curve_fit import fit_curves
 from pdfe.errors import InputError
-from pdfe.validation import Floats, Ints
 from pdfe.work import map_threads
 
 _ROWS_PER_TASK = 16_384

@@ -7,10 +7,10 @@ import math
 
 import numpy as np
 
+from pdfe.core.jit import inner, kernel, lean
+from pdfe.core.validation import Floats, Ints
 from pdfe.density import curve_table as ct
 from pdfe.density.chebyshev import chebyshev_basis, fit_series
-from pdfe.jit import inner, kernel, lean
-from pdfe.validation import Floats, Ints
 
 SQUEEZE_PENALTY = 2.0  # nats by which a squeezing map must beat the linear one
 FLOOR_ROWS = 0.3  # rows' worth of flat density under every fit, so that no gap is ruled out

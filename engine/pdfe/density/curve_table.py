@@ -9,8 +9,8 @@ import math
 
 import numpy as np
 
-from pdfe.jit import inner, kernel, lean
-from pdfe.validation import Floats, Ints
+from pdfe.core.jit import inner, kernel, lean
+from pdfe.core.validation import Floats, Ints
 
 # The header. The density of w at each of CELLS + 1 nodes follows it.
 CENTRE, SQUEEZE, LOW, HIGH, LOW_REACH, HIGH_REACH, W_LOW, W_STEP, CELLS, TERMS, HEADER = range(11)

@@ -7,11 +7,11 @@ import math
 
 import numpy as np
 
+from pdfe.core.jit import inner, lean
+from pdfe.core.linalg import cholesky, combine, dot, solve_upper
+from pdfe.core.validation import Floats
 from pdfe.density.frame import EXTRA_FEATURES, RADIUS
-from pdfe.density.linalg import cholesky, combine, dot, solve_upper
 from pdfe.density.tilt import weighted_fit
-from pdfe.jit import inner, lean
-from pdfe.validation import Floats
 
 MARKS = 7  # cuts tried along each direction
 _PROBES = 48  # rows whose positions give the marks

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pdfe.density.linalg import combine
-from pdfe.jit import kernel
-from pdfe.validation import Floats
+from pdfe.core.jit import kernel
+from pdfe.core.linalg import combine
+from pdfe.core.validation import Floats
 
 # The rows of the features: ones, an axis per given variable, and a radius.
 AXES, RADIUS = slice(1, -1), -1

@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from pdfe.core.jit import inner, int64, kernel
+from pdfe.core.linalg import combine
+from pdfe.core.validation import Floats, Ints
 from pdfe.density.cut_search import best_cut, candidate_directions, shape_scores
 from pdfe.density.frame import EXTRA_FEATURES
-from pdfe.density.linalg import combine
 from pdfe.density.tilt import LOCATION, LOG_SCALE, fit_tilt, typical_size
-from pdfe.jit import inner, int64, kernel
-from pdfe.validation import Floats, Ints
 
 START, STOP, DEPTH, FIRST_CHILD = range(4)
 POSITION, SPREAD, DIRECTION = range(3)

@@ -6,11 +6,11 @@ from typing import Self
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
-from pdfe.base import Density
+from pdfe.core.base import Density
+from pdfe.core.validation import Floats, Table
 from pdfe.density.curve import QuantileResiduals, fit_curve
 from pdfe.density.training import prepare
 from pdfe.errors import InputError
-from pdfe.validation import Floats, Table
 
 
 class MaxEntDensity(Density):

@@ -6,6 +6,7 @@ from typing import Self
 
 import numpy as np
 
+from pdfe.core.validation import Floats, Table
 from pdfe.density.chain import ChainDensity, Order, resolve_order
 from pdfe.density.conditional import Conditional, Partition
 from pdfe.density.curve import Curve, fit_curve
@@ -13,7 +14,6 @@ from pdfe.density.frame import Frame
 from pdfe.density.straight_strips import Layer, split_into_layers, straight_partition, strip_codes
 from pdfe.density.training import prepare
 from pdfe.errors import InputError
-from pdfe.validation import Floats, Table
 from pdfe.work import map_threads
 
 MAX_STRIPS = 100

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pdfe.core.jit import in_python, int64, kernel, lean
+from pdfe.core.linalg import shrink_factors
+from pdfe.core.validation import Floats, Ints
 from pdfe.density.curve_table import densities
-from pdfe.density.linalg import shrink_factors
-from pdfe.jit import in_python, int64, kernel, lean
-from pdfe.validation import Floats, Ints
 
 RAMP_START, POSITION, RAMP_END = range(3)
 CUT, LEFT, RIGHT = range(3)

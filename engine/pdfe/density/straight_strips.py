@@ -9,12 +9,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from pdfe.core.jit import kernel
+from pdfe.core.validation import Floats, Ints
 from pdfe.density.conditional import Partition, no_tilts
 from pdfe.density.curve import Curves
 from pdfe.density.frame import AXES, EXTRA_FEATURES, Frame
 from pdfe.density.routing import Tree
-from pdfe.jit import kernel
-from pdfe.validation import Floats, Ints
 
 LEAST_ROWS = 20  # in a cell that gets a fit of its own
 

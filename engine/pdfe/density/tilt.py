@@ -8,10 +8,10 @@ import math
 
 import numpy as np
 
+from pdfe.core.jit import inner, lean
+from pdfe.core.linalg import cholesky, combine, dot, shrink_factors, solve_lower, solve_upper
+from pdfe.core.validation import Floats
 from pdfe.density.frame import EXTRA_FEATURES, RADIUS
-from pdfe.density.linalg import cholesky, combine, dot, shrink_factors, solve_lower, solve_upper
-from pdfe.jit import inner, lean
-from pdfe.validation import Floats
 
 LOCATION, LOG_SCALE, LIMITS = range(3)
 DEGREES = 6.0  # of the Student t whose weights make the regression robust

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pdfe.core.validation import Floats, Ints
 from pdfe.density import growth
 from pdfe.density.conditional import Conditional, Partition
 from pdfe.density.curve import Curves
@@ -11,7 +12,6 @@ from pdfe.density.frame import AXES, Frame
 from pdfe.density.routing import Tilts, Tree
 from pdfe.density.tilt import LIMITS, LOCATION, LOG_SCALE
 from pdfe.density.training import Training
-from pdfe.validation import Floats, Ints
 from pdfe.work import checkpoint
 
 _MAX_NODES = 16_384

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pdfe.errors import InputError
-from pdfe.validation import (
+from pdfe.core.validation import (
     Floats,
     Ints,
     Table,
@@ -16,6 +15,7 @@ from pdfe.validation import (
     require_finite,
     require_shape,
 )
+from pdfe.errors import InputError
 from pdfe.work import blocks, map_threads
 
 _SPARE_ROWS = 4  # beyond one per variable

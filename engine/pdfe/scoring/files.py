@@ -10,15 +10,15 @@ from pathlib import Path
 import pyarrow as pa
 from pyarrow.parquet import read_schema
 
-from pdfe.atomic import remove_leftovers, require_free
-from pdfe.catalogue.columns import common_schema, conform
-from pdfe.catalogue.export import has_table_suffix, require_format, write_batches
-from pdfe.catalogue.formats import open_table
 from pdfe.classification.classifier import DensityClassifier
+from pdfe.core.atomic import remove_leftovers, require_free
 from pdfe.errors import InputError
-from pdfe.saving import to_bytes
 from pdfe.scoring.job import STAMP, Job, Progress, Tally
 from pdfe.scoring.rows import ADDED, needed_by
+from pdfe.storage.archive import to_bytes
+from pdfe.tables.columns import common_schema, conform
+from pdfe.tables.export import has_table_suffix, require_format, write_batches
+from pdfe.tables.formats import open_table
 
 
 def score_files(

@@ -11,12 +11,12 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from pdfe.catalogue.columns import to_frame
-from pdfe.catalogue.export import write_batches
-from pdfe.catalogue.formats import open_table
 from pdfe.classification.classifier import DensityClassifier
 from pdfe.errors import InputError
 from pdfe.scoring.rows import columns_for, out_of_the_way, score_rows
+from pdfe.tables.columns import to_frame
+from pdfe.tables.export import write_batches
+from pdfe.tables.formats import open_table
 
 Progress = Callable[[int, int | None, str], None]  # so many done, of so many, and of what
 STAMP = b"pdfe.scored"  # the key in a Parquet part's metadata that says what it was made from

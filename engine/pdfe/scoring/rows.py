@@ -10,13 +10,13 @@ import pyarrow as pa
 from scipy.special import expit
 from sklearn.utils.validation import check_is_fitted, has_fit_parameter
 
-from pdfe.catalogue.columns import distinct_names, to_frame
-from pdfe.catalogue.photometry import without_markers
-from pdfe.catalogue.selection import outside
 from pdfe.classification.classifier import DensityClassifier
 from pdfe.errors import InputError
-from pdfe.scoring.matching import match_columns
-from pdfe.variables import Variables
+from pdfe.photometry.bands import without_markers
+from pdfe.photometry.matching import match_columns
+from pdfe.photometry.selection import outside
+from pdfe.photometry.variables import Variables
+from pdfe.tables.columns import distinct_names, to_frame
 
 ADDED = ("ratio", "probability", "predicted", "reason")
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from pdfe.base import Density
+from pdfe.core.base import Density
 
 
 class Normal(Density):

@@ -8,8 +8,8 @@ import pandas as pd
 import pytest
 
 import pdfe
-from pdfe.catalogue import formats
 from pdfe.errors import InputError
+from pdfe.tables import formats
 
 
 @pytest.fixture

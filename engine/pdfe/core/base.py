@@ -1,0 +1,54 @@
+"""What the estimators share."""
+
+from typing import Any
+
+import numpy as np
+from sklearn.base import BaseEstimator, DensityMixin
+from sklearn.utils.validation import check_is_fitted
+
+from pdfe.core.validation import Floats, Table, as_matrix, require_finite
+from pdfe.errors import InputError
+
+
+class Estimator(BaseEstimator):
+    """Remembers the columns that it was fitted on, and asks for the same ones later."""
+
+    def _remember_columns(self, names: list[str] | None, count: int) -> None:
+        self.n_features_in_ = count
+        if names is not None:
+            self.feature_names_in_ = np.array(names, dtype=object)
+        elif hasattr(self, "feature_names_in_"):
+            del self.feature_names_in_
+
+    def _points(self, X: Table, finite: bool = True) -> Floats:
+        """`X` as rows of the fitted columns. A table with names is matched by name."""
+        check_is_fitted(self)
+        matrix, names = as_matrix(X, getattr(self, "feature_names_in_", None))
+        if matrix.shape[1] != self.n_features_in_:
+            raise InputError(
+                f"X has {matrix.shape[1]} features, but {type(self).__name__} is expecting "
+                f"{self.n_features_in_} features as input. Reshape your data to one row per point."
+            )
+        if finite:
+            require_finite(matrix, names)
+        return matrix
+
+
+class Density(DensityMixin, Estimator):
+    """A fitted density. Subclasses give `fit`, `logpdf` and `sample(n_samples, random_state)`."""
+
+    def logpdf(self, X: Table) -> Floats:
+        """The log density at each row of `X`, shape (n,)."""
+        raise NotImplementedError
+
+    def pdf(self, X: Table, **kwargs: Any) -> Floats:
+        """The density at each row of `X`, shape (n,)."""
+        return np.exp(self.logpdf(X, **kwargs))
+
+    def score_samples(self, X: Table) -> Floats:
+        """`logpdf`, under the name that scikit-learn's pipelines call."""
+        return self.logpdf(X)
+
+    def score(self, X: Table, y: None = None) -> float:
+        """The mean log density of `X`."""
+        return float(self.logpdf(X).mean())

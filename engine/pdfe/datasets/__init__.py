@@ -1,0 +1,1 @@
+"""Catalogues that come with the engine, or that it downloads."""

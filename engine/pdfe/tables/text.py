@@ -1,0 +1,158 @@
+"""Tables in delimited text: CSV, TSV, whitespace, and the exports of SkyServer and VizieR."""
+
+import csv
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import reduce
+from io import TextIOWrapper
+from itertools import pairwise
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from pdfe.errors import InputError
+from pdfe.tables.cells import TYPES, as_text, as_values, possible_types
+from pdfe.tables.columns import distinct_names
+from pdfe.tables.layout import WHITESPACE, Layout, find_layout, is_comment, split_words
+from pdfe.tables.source import BATCH_BYTES, Source
+from pdfe.work import checkpoint, map_threads
+
+_HEAD_BYTES = 2**20
+_BLOCK_BYTES = 2**21  # Arrow reads dozens of blocks ahead
+_TABLE_MARK = re.compile(rb"^#Table[\d\s]", re.MULTILINE)  # SkyServer and VizieR start each table so
+_COMMENTED_OUT = r"^\s*#(\s|[-+.\d]+$|$)"
+
+
+def text_tables(path: Path) -> list[Source]:
+    with path.open("rb") as file:
+        marked = _TABLE_MARK.search(file.read(_HEAD_BYTES))
+        file.seek(0)
+        starts = [file.tell() - len(line) for line in file if _TABLE_MARK.match(line)] if marked else []
+        sources = []
+        for start, end in pairwise([0, *starts[1:], path.stat().st_size]):
+            file.seek(start)
+            lines = file.read(min(end - start, _HEAD_BYTES)).splitlines(keepends=True)
+            lines = lines[:-1] if end - start > _HEAD_BYTES else lines
+            text = [line.decode("utf-8-sig") for line in lines]
+            try:
+                layout = find_layout(text)
+            except csv.Error:
+                layout = None
+            if layout:
+                body = _Body(path, start + sum(map(len, lines[: layout.first_line])), end, layout)
+                titles = [line[6:].strip() for line in text if line.startswith("#Name:")]
+                sources.append(Source(titles[-1] if titles else "", None, body.read))
+    return sources
+
+
+@dataclass(frozen=True)
+class _Body:
+    """The bytes of a table's rows."""
+
+    path: Path
+    start: int
+    end: int
+    layout: Layout
+
+    def read(self, whole: bool) -> Iterator[pa.Table]:
+        """A column's type is known only after its last cell, so a large file is read twice, not held."""
+        if whole or self.end - self.start < BATCH_BYTES:
+            cells = pa.concat_tables(self._cells())
+            values = self._values(cells)
+            yield self._typed(cells, values, [possible_types(column) for column in values])
+            return
+        possible = [set(TYPES) for _ in self.layout.names]
+        for cells in self._cells():
+            for types, column in zip(possible, self._values(cells), strict=True):
+                types &= possible_types(column)
+        for cells in self._cells():
+            yield self._typed(cells, self._values(cells), possible)
+
+    def _values(self, cells: pa.Table) -> list[pa.ChunkedArray]:
+        return map_threads(lambda column: as_values(column, self.layout.decimal_comma), cells.columns)
+
+    def _typed(self, cells: pa.Table, values: list[pa.ChunkedArray], possible: list[set]) -> pa.Table:
+        columns = {}
+        for name, given, column, types in zip(
+            cells.column_names, self.layout.names, values, possible, strict=True
+        ):
+            is_empty = len(types) == len(TYPES)
+            kind = pa.null() if is_empty else next(kind for kind in TYPES if kind in types)
+            if given or not is_empty:  # a separator at the end of each line makes no column
+                columns[name] = (
+                    as_text(cells[name]) if kind == pa.string() != column.type else column.cast(kind)
+                )
+        return pa.table(columns)
+
+    def _cells(self) -> Iterator[pa.Table]:
+        names = distinct_names(self.layout.names)
+        split = self._split_at_spaces if self.layout.separator == WHITESPACE else self._split_at_separator
+        with pa.OSFile(str(self.path)) as file:
+            waiting: list[pa.Table] = []
+            for cells in split(file.get_stream(self.start, self.end - self.start), names):
+                checkpoint()
+                if sum(table.nbytes for table in waiting) > BATCH_BYTES:
+                    yield pa.concat_tables(waiting)
+                    waiting = []
+                waiting.append(self._data_rows(cells))
+            yield pa.concat_tables(waiting)
+
+    def _split_at_separator(self, stream: pa.NativeFile, names: list[str]) -> Iterator[pa.Table]:
+        separator, faults = self.layout.separator, []
+
+        def judge(row: pa.csv.InvalidRow) -> str:
+            if is_comment(row.text) or not row.text.strip(f"{separator} \t\x1a-+="):
+                return "skip"
+            faults.append(self._ragged(row.text, row.actual_columns))
+            return "error"
+
+        try:
+            for batch in pa.csv.open_csv(
+                stream,
+                pa.csv.ReadOptions(column_names=names, block_size=_BLOCK_BYTES, use_threads=False),
+                pa.csv.ParseOptions(delimiter=separator, newlines_in_values=True, invalid_row_handler=judge),
+                pa.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+            ):
+                swallowed = rf"\n([^{separator}\n]*[{separator}]){{{min(len(names) - 1, 20)}}}.*\n"
+                broken = batch.columns[-1].filter(pc.match_substring(batch.columns[-1], "\n"))
+                if pc.any(pc.match_substring_regex(broken, swallowed)).as_py():
+                    raise InputError(f"a quotation mark in column {names[-1]!r} is never closed.")
+                yield pa.table(batch)
+        except pa.ArrowInvalid as error:
+            if "UTF8" in str(error):
+                raise UnicodeError from None
+            raise faults[0] if faults else error from None
+
+    def _split_at_spaces(self, stream: pa.NativeFile, names: list[str]) -> Iterator[pa.Table]:
+        lines = TextIOWrapper(stream, "utf-8", newline=None)
+        while block := lines.readlines(_BLOCK_BYTES):
+            text = pc.ascii_trim_whitespace(pa.array(block))
+            text = text.filter(pc.invert(pc.match_substring_regex(text, r"^(#|[-+= \x1a]*$)")))
+            rows = pc.ascii_split_whitespace(text)
+            if pc.any(pc.match_substring_regex(text, "[\"'#\xa0]")).as_py():
+                rows = pa.array([split_words(line) for line in text.to_pylist()], rows.type)
+            if (ragged := pc.index(pc.equal(pc.list_value_length(rows), len(names)), False).as_py()) >= 0:
+                raise self._ragged(text[ragged].as_py(), len(rows[ragged]))
+            yield pa.table([pc.list_element(rows, index) for index in range(len(names))], names)
+
+    def _ragged(self, text: str, count: int) -> InputError:
+        return InputError(
+            f"the row {text[:60]!r} has {count} cells where the table has {len(self.layout.names)} columns; "
+            "correct or remove it, or fetch the file again if it was cut short."
+        )
+
+    def _data_rows(self, cells: pa.Table) -> pa.Table:
+        """Without empty rows, comments, and the headers of further files that were appended."""
+        first = pc.utf8_trim_whitespace(cells.column(0))
+        commented = pc.starts_with(first, "#")
+        suspect = pc.or_(commented, pc.is_in(first, pa.array(["", self.layout.names[0]])))
+        if not pc.any(suspect).as_py():
+            return cells
+        others = [pc.utf8_trim_whitespace(column) for column in cells.columns[1:]]
+        empty = reduce(pc.and_, (pc.equal(column, "") for column in others), suspect)
+        repeated = reduce(pc.and_, map(pc.equal, others, self.layout.names[1:]), suspect)
+        dropped = reduce(pc.or_, [empty, repeated, pc.match_substring_regex(first, _COMMENTED_OUT)])
+        return cells.filter(pc.invert(dropped))

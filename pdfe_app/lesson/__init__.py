@@ -1,1 +1,0 @@
-"""The lesson of the Learn tab: one worked example, its plots, and what each step says about it."""

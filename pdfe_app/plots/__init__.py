@@ -1,1 +1,0 @@
-"""Plots as data (`chart`), their two renderers (`screen`, `export`), and pure builders for each tab."""

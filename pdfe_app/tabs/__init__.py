@@ -1,0 +1,22 @@
+"""One module per tab. Each is imported when its tab is first opened."""
+
+from importlib import import_module
+
+from pdfe_app.tabs.base import View
+
+# In the order of the tabs; a line for each, as "title": "module.Class".
+TABS = {
+    "Grid & strips": "grid.view.GridView",
+    "Density": "density.view.DensityView",
+    "Classify": "classify.view.ClassifyView",
+    "Filters": "filters.view.FiltersView",
+    "Errors": "errors.view.ErrorsView",
+    "Learn": "learn.view.LearnView",
+    "Lab": "lab.view.LabView",
+    "Catalogue": "catalogue.view.CatalogueView",
+}
+
+
+def view_class(tab: str) -> type[View]:
+    module, _, name = TABS[tab].rpartition(".")
+    return getattr(import_module(f"{__name__}.{module}"), name)

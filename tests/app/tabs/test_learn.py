@@ -1,0 +1,99 @@
+import re
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
+from scipy import stats
+
+from pdfe import MaxEntDensity
+from pdfe.plots.export import save_chart
+from pdfe_app.analysis import Catalogue
+from pdfe_app.store import Store
+from pdfe_app.tabs.learn.example import Example
+from pdfe_app.tabs.learn.slide import Choices, number, typeset
+from pdfe_app.tabs.learn.view import STEPS, LearnView
+
+
+@pytest.fixture
+def view():
+    view = LearnView(Store(Catalogue.sample()))
+    view.set_visible(True)
+    return view
+
+
+def numbers(text):
+    return set(re.findall(r"-?\d+(?:\.\d+)?", text))
+
+
+def words(slide):
+    return " ".join([*slide.formulas, slide.right.caption, slide.question.explanation])
+
+
+@settings(derandomize=True, max_examples=4, deadline=None)
+@given(st.integers(200, 3000), st.floats(0, 0.98), st.none() | st.integers(2, 99), st.sampled_from([0, 1]))
+@example(200, 0.98, 99, 1)
+@example(3000, 0.0, None, 0)
+def test_every_step_holds_together_at_any_setting(n, k, m, first):
+    lesson = Example.of(n, k, m, first)
+    assert [strip.coarse for strip in lesson.strips.strips] == [False] * lesson.m
+    for step in STEPS:
+        slide = step.build(lesson, Choices(lesson.m - 1, 0, 2.0, "cauchy_t", revealed=True))
+        assert not re.search(r"\b(nan|inf)\b", words(slide))
+        assert np.isfinite([slide.left.chart.limits(), slide.right.chart.limits()]).all()
+        for formula in slide.formulas:
+            assert not re.search(r"[\\{}]", "".join(ElementTree.fromstring(typeset(formula)).itertext()))
+
+
+@pytest.mark.parametrize("first", [0, 1])
+def test_the_cells_show_the_product_of_separate_one_dimensional_fits(view, first):
+    view.param.update(step=5, first=first, strip=4, place=5)
+    x, y = view.result.example.X[:, [first, 1 - first]].T
+    cells = view._left.chart.marks["cells"]
+    left, right, bottom, top = (side[3 * 5 + 4] for side in cells.sides())
+    marginal = MaxEntDensity().fit(x).pdf([(left + right) / 2])[0]
+    conditional = MaxEntDensity().fit(y[(left <= x) & (x < right)]).pdf([(bottom + top) / 2])[0]
+    assert numbers(view.result.slide.formulas[1]) == set(
+        map(number, [marginal, conditional, marginal * conditional])
+    )
+    assert view._left.chart.marks["values"].text[3 * 5 + 4] == f"{marginal * conditional:.2f}"
+
+
+def test_the_answers_marked_right_are_true():
+    lesson = Example.of(500, 0.9)
+    assert np.ptp([strip.count for strip in lesson.strips.strips]) < 30
+    assert 0.02 < lesson.moved_by_swapping() < 0.3
+    assert lesson.integral() == pytest.approx(1, abs=5e-4)
+    assert lesson.slid(0).std() > 1.2 * lesson.true_spread
+    assert lesson.fitted_tilt() == pytest.approx(0.9, abs=0.1)
+    assert lesson.slid(0.9).std() < 0.8 * min(lesson.slid(0).std(), lesson.slid(2).std())
+    x, y = lesson.centres[0][0], np.linspace(-3, 0, 7)
+    joint = lesson.truth.pdf(lesson.points(x, y))
+    np.testing.assert_allclose(lesson.true_conditional(y), joint / stats.norm.pdf(x))
+
+
+@pytest.mark.parametrize("step", range(1, len(STEPS) + 1))
+def test_the_script_prints_the_slides_numbers_and_saves_its_figures(
+    view, step, capsys, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    view.param.update(step=step, revealed=True, n=700, k=0.8, first=1, strip=3, tilt=0.4)
+    exec(view.script(), names := {})
+    slide = view.result.slide
+    assert words(names["slide"]) == words(slide)
+    printed = numbers(capsys.readouterr().out)
+    assert len(printed & numbers(words(slide))) >= (1 if step in (4, 7) else 2)
+    assert all(path.stat().st_size > 1000 for path in (tmp_path / "left.pdf", tmp_path / "right.pdf"))
+
+
+def test_a_choice_beyond_the_grid_falls_on_its_last_cell(view, tmp_path):
+    view.param.update(step=5, strip=40, place=40, strips=3)
+    outline, cells = view._left.chart.marks["cell"], view._left.chart.marks["cells"]
+    assert (outline.x.min(), outline.y.min()) == (cells.left[-1], cells.bottom[-1])
+    save_chart(view._left.chart, tmp_path / "cells.svg")
+    assert (tmp_path / "cells.svg").stat().st_size > 1000
+
+
+def test_small_values_are_typeset_with_a_power_of_ten():
+    assert [number(value) for value in (0.3, 0.01234, 1.5e-7)] == ["0.300", "0.0123", r"1.50 \cdot 10^{-7}"]
