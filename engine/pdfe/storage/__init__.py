@@ -1,1 +1,1 @@
-"""The saved format."""
+"""The saved format: one converter for each type, the checks on loading, and the migrations."""

@@ -1,57 +1,87 @@
 """Saved models: a zip archive of one JSON description and NumPy arrays. Nothing in it is ever run."""
 
 import json
-import math
-import pkgutil
-from collections.abc import Sequence
-from dataclasses import fields, is_dataclass
-from functools import cache
-from importlib import import_module
 from io import BytesIO
 from pathlib import Path
 from typing import Any
-from zipfile import ZipFile, ZipInfo
+from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 
-import numpy as np
-import pandas as pd
 from sklearn.base import BaseEstimator
 from sklearn.exceptions import NotFittedError
 from sklearn.utils.validation import check_is_fitted
 
 from pdfe.core.atomic import replacing
 from pdfe.errors import InputError
+from pdfe.storage import version_1
+from pdfe.storage.classifier import CLASSIFIER
+from pdfe.storage.densities import DENSITIES
+from pdfe.storage.schema import OneOf
+from pdfe.storage.values import Arrays, Invalid, require
 
-VERSION = 1
+VERSION = 2
+MODEL = OneOf(*DENSITIES, CLASSIFIER)
+_MIGRATIONS = {1: version_1.migrate}  # each to the version after it
 _FORMAT, _DESCRIPTION = "pdfe model", "model.json"
-_MODEL_PACKAGES = ("pdfe.density", "pdfe.deconvolution")
-_MODEL_MODULES = ("pdfe.classification.classifier", "pdfe.photometry.variables")
+# We compress nothing, but a user may have. Models shrink far less than this.
+_MOST_EXPANSION, _ALWAYS_ALLOWED = 30, 2**25
 
 
 def save(model: BaseEstimator, path: str | Path) -> None:
-    """Write a fitted density or classifier. An existing file is replaced once the new one is complete."""
+    """Write a fitted model to a file.
+
+    Parameters
+    ----------
+    model : estimator
+        Any of pdfe's estimators, fitted.
+    path : str or Path
+        The suffix is free; ours is `.pdfe`. An existing file is replaced once the new one is complete.
+
+    Examples
+    --------
+    >>> import pdfe, tempfile
+    >>> model = pdfe.MaxEntDensity().fit(pdfe.sample_catalogue()["r"].dropna()[:500])
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     pdfe.save(model, f"{folder}/r.pdfe")
+    """
     content = to_bytes(model)
     with replacing(Path(path).expanduser()) as temporary:
         temporary.write_bytes(content)
 
 
 def load(path: str | Path) -> Any:
-    """The model that `save` wrote. It scores bit for bit as it did before."""
+    """Read a model that `save` or `pdfe fit` wrote, in this release or an earlier one.
+
+    Parameters
+    ----------
+    path : str or Path
+        The model's file. All of it is checked, and no code in it is run.
+
+    Returns
+    -------
+    estimator
+        The fitted model. It scores bit for bit as it did when it was saved.
+
+    Raises
+    ------
+    InputError
+        If the file is damaged, holds an impossible model, or comes from a newer release.
+
+    Examples
+    --------
+    >>> import pdfe, tempfile
+    >>> model = pdfe.MaxEntDensity().fit(pdfe.sample_catalogue()["r"].dropna()[:500])
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     pdfe.save(model, f"{folder}/r.pdfe")
+    ...     bool(pdfe.load(f"{folder}/r.pdfe").pdf(19.0) == model.pdf(19.0))
+    True
+    """
     path = Path(path).expanduser()
     try:
-        with ZipFile(BytesIO(path.read_bytes())) as archive:
-            description = json.loads(archive.read(_DESCRIPTION))
-            if description["format"] == _FORMAT and description["version"] > VERSION:
-                raise InputError(
-                    f"{path.name} was saved in format {description['version']} by a newer PDFe Explorer, "
-                    f"and this one reads format {VERSION}; upgrade it."
-                )
-            if (description["format"], description["version"]) != (_FORMAT, VERSION):
-                raise ValueError("unknown format")
-            model = _decode(description["model"], archive)
-            check_is_fitted(model)
-            return model
+        return _read(path)
     except InputError:
         raise
+    except Invalid as error:
+        raise InputError(f"{path.name} is damaged: {_cause(error)}. Fit and save it again.") from None
     except Exception as error:  # zipfile, json and NumPy each have several exceptions for damage
         if isinstance(error, OSError) and error.filename:
             raise InputError(f"Cannot read {path}: {str(error.strerror).lower()}.") from error
@@ -64,101 +94,54 @@ def to_bytes(model: BaseEstimator) -> bytes:
     """The content of the model's file. Equal models give equal bytes."""
     if not isinstance(model, BaseEstimator):
         raise InputError(f"Only a density or a classifier can be saved, not a {type(model).__name__}.")
+    arrays = Arrays()
     try:
         check_is_fitted(model)
+        node = MODEL.write(model, arrays)
+        MODEL.read(node, arrays)  # what could not be loaded must not replace a file that can
     except NotFittedError:
         raise InputError(
             f"This {type(model).__name__} is not fitted yet, so there is nothing to save."
         ) from None
-    arrays: dict[bytes, str] = {}
-    description = {"format": _FORMAT, "version": VERSION, "model": _encode(model, arrays)}
+    except Invalid as error:
+        raise InputError(f"This {type(model).__name__} cannot be saved: {_cause(error)}.") from None
+    description = json.dumps({"format": _FORMAT, "version": VERSION, "model": node}, allow_nan=False)
     with ZipFile(content := BytesIO(), "w") as archive:
-        archive.writestr(ZipInfo(_DESCRIPTION), json.dumps(description, allow_nan=False))
-        for array, name in arrays.items():
-            archive.writestr(ZipInfo(name), array)
+        for name, member in {_DESCRIPTION: description.encode(), **arrays.members}.items():
+            archive.writestr(ZipInfo(name), member)
     return content.getvalue()
 
 
-@cache
-def model_classes() -> dict[str, type]:
-    """All that a file can ask to have built, by bare name, so that moving a class breaks no file."""
-    modules = list(_MODEL_MODULES)
-    for package in _MODEL_PACKAGES:
-        modules += [
-            found.name for found in pkgutil.iter_modules(import_module(package).__path__, f"{package}.")
-        ]
-    return {
-        name: kind
-        for module in modules
-        for name, kind in vars(import_module(module)).items()
-        if isinstance(kind, type) and kind.__module__ == module and not name.startswith("_")
-        if is_dataclass(kind) or issubclass(kind, BaseEstimator | tuple)
-    }
+def _read(path: Path) -> Any:
+    members = _unpack(path)
+    description = json.loads(members.pop(_DESCRIPTION))
+    if description["format"] != _FORMAT:
+        raise ValueError("another program's file")
+    if description["version"] > VERSION:
+        raise InputError(
+            f"{path.name} was saved in format {description['version']} by a newer PDFe Explorer, "
+            f"and this one reads format {VERSION}; upgrade it."
+        )
+    node, arrays = description["model"], Arrays(members)
+    for version in range(description["version"], VERSION):
+        node = _MIGRATIONS[version](node, arrays)
+    return MODEL.read(node, arrays)
 
 
-def _encode(value: Any, arrays: dict[bytes, str]) -> Any:
-    """JSON for `value`. What JSON has no word for is an object whose keys say what it is."""
-
-    def each(items: Any) -> list[Any]:
-        return [_encode(item, arrays) for item in items]
-
-    def named(items: dict[str, Any]) -> dict[str, Any]:
-        return dict(zip(items, each(items.values()), strict=True))
-
-    kind = type(value)
-    if value is None or kind in (bool, int, str) or (kind is float and math.isfinite(value)):
-        return value
-    if kind is float:
-        return {"float": str(value)}
-    if isinstance(value, np.ndarray) and value.dtype.hasobject:
-        return {"objects": each(value.flat), "shape": value.shape}
-    if isinstance(value, np.ndarray | np.generic):
-        np.save(stream := BytesIO(), value, allow_pickle=False)
-        name = arrays.setdefault(stream.getvalue(), f"arrays/{len(arrays)}.npy")
-        return {"array" if isinstance(value, np.ndarray) else "scalar": name}
-    if model_classes().get(kind.__name__) is kind:
-        if isinstance(value, BaseEstimator):
-            settings = value.get_params(deep=False)
-            state = {name: item for name, item in vars(value).items() if name not in settings}
-            return {"class": kind.__name__, "fields": named(settings), "state": named(state)}
-        names = getattr(value, "_fields", None) or [field.name for field in fields(value) if field.init]
-        return {"class": kind.__name__, "fields": named({name: getattr(value, name) for name in names})}
-    if kind is dict:
-        return {"keys": each(value), "values": each(value.values())}
-    if kind is tuple:
-        return {"tuple": each(value)}
-    if isinstance(value, Sequence | pd.Index) and not isinstance(value, tuple | str):
-        return each(value)
-    raise InputError(f"The model holds a {kind.__name__}, which is not part of pdfe and cannot be saved.")
+def _unpack(path: Path) -> dict[str, bytes]:
+    with ZipFile(path) as archive:
+        archive.getinfo(_DESCRIPTION)  # any other archive is refused unread
+        entries = archive.infolist()
+        size, allowed = sum(entry.file_size for entry in entries), _MOST_EXPANSION * path.stat().st_size
+        require(size <= max(allowed, _ALWAYS_ALLOWED), f"it would unpack to {size:,} bytes")
+        members = {}
+        for entry in entries:
+            # With these methods alone, zipfile unpacks no more than it is asked for.
+            require(entry.compress_type in (ZIP_STORED, ZIP_DEFLATED), "it is compressed, but not by deflate")
+            with archive.open(entry) as member:
+                members[entry.filename] = member.read(entry.file_size)
+        return members
 
 
-def _decode(node: Any, archive: ZipFile) -> Any:
-    def each(items: Any) -> list[Any]:
-        return [_decode(item, archive) for item in items]
-
-    def named(items: dict[str, Any]) -> dict[str, Any]:
-        return dict(zip(items, each(items.values()), strict=True))
-
-    match node:
-        case list():
-            return each(node)
-        case {"float": text}:
-            return float(text)
-        case {"objects": items, "shape": shape}:
-            return np.fromiter(each(items), object).reshape(shape)
-        case {"array": name} | {"scalar": name}:
-            # Read whole, so that the archive's checksum is tested.
-            array = np.lib.format.read_array(BytesIO(archive.read(name)), allow_pickle=False)
-            return array if "array" in node else array[()]
-        case {"class": name, "fields": items}:
-            built = model_classes()[name](**named(items))
-            if isinstance(built, BaseEstimator):
-                vars(built).update(named(node["state"]))
-            return built
-        case {"keys": keys, "values": values}:
-            return dict(zip(each(keys), each(values), strict=True))
-        case {"tuple": items}:
-            return tuple(each(items))
-        case dict():
-            raise ValueError(f"unknown entry {list(node)}")
-    return node
+def _cause(error: Invalid) -> str:
+    return f"in {error.place.lstrip('.')}, {error}" if error.place else str(error)

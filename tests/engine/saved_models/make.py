@@ -1,12 +1,16 @@
-"""Make the saved models in this folder: `python -m tests.engine.saved_models.make`.
+"""Freeze one model of each kind in the current format: `python -m tests.engine.saved_models.make`.
 
 They stand for files that users keep. Once a format has been released, its files are not made again.
+Version 1's lie in this folder, and each later version's in a folder of its own.
 """
 
 from pathlib import Path
 
 import pdfe
+from pdfe.density.kde import SilvermanKDE
+from pdfe.storage.archive import VERSION
 
+BANDS = ["u", "g", "r", "i", "z"]
 COLOURS = pdfe.Variables(["u", "g"], colours=True)
 WITH_ERRORS = pdfe.Variables(["u", "g"], colours=True, errors=["err_u", "err_g"])
 MODELS = {
@@ -16,11 +20,18 @@ MODELS = {
     "edr_published": lambda rows: pdfe.EDR("published").fit(rows[["g"]][:60], errors=rows[["err_g"]][:60]),
     "classifier": lambda rows: classifier(pdfe.AdaptiveProduct(order=(0, 1)), COLOURS, rows),
     "edr_classifier": lambda rows: classifier(pdfe.EDR(n_kernels=2, h=0.05), WITH_ERRORS, rows),
+    "kde": lambda rows: SilvermanKDE().fit(rows[["u", "g"]]),
+    "with_cuts": lambda rows: classifier(None, COLOURS, rows, cuts={"g": (None, 30.0)}),
+    "boolean_labels": lambda rows: pdfe.DensityClassifier().fit(rows[["g", "r"]], rows["class"] == "QSO"),
 }
 
 
-def classifier(density, variables, rows):
-    return pdfe.DensityClassifier(density, "QSO", 0.02, variables).fit(rows, rows["class"])
+def complete_rows():
+    return pdfe.sample_catalogue().dropna(subset=BANDS)
+
+
+def classifier(density, variables, rows, **settings):
+    return pdfe.DensityClassifier(density, "QSO", 0.02, variables, **settings).fit(rows, rows["class"])
 
 
 def fitted(name, rows):
@@ -32,8 +43,9 @@ def scores(model, rows):
 
 
 if __name__ == "__main__":
-    folder, sample = Path(__file__).parent, pdfe.sample_catalogue()
-    expected = sample.tail(12)[["u", "g", "err_u", "err_g"]]
+    folder, sample = Path(__file__).parent / f"version_{VERSION}", complete_rows()
+    folder.mkdir()  # fails if this version is frozen already
+    expected = sample.tail(12)[[*BANDS, *(f"err_{band}" for band in BANDS)]]
     for name in MODELS:
         pdfe.save(model := fitted(name, sample.head(400)), folder / f"{name}.pdfe")
         expected[name] = scores(model, expected)

@@ -1,57 +1,34 @@
-import json
-import zipfile
-from pathlib import Path
+from copy import copy
 
 import numpy as np
-import pandas as pd
 import pytest
 from sklearn.base import clone
 from sklearn.neighbors import KernelDensity
 
 import pdfe
 from pdfe.errors import InputError
-from pdfe.storage import archive as saving
-from tests.engine.saved_models.make import MODELS, fitted, scores
-
-VERSION_1 = Path(__file__).parents[1] / "saved_models"
+from pdfe.storage.archive import to_bytes
+from tests.engine.saved_models.make import MODELS, scores
 
 
-@pytest.fixture(scope="module")
-def rows():
-    return pdfe.sample_catalogue().head(600)
+def reloaded(model, folder):
+    pdfe.save(model, folder / "model")
+    return pdfe.load(folder / "model")
 
 
-@pytest.fixture
-def saved(tmp_path, rows):
-    pdfe.save(pdfe.MaxEntDensity().fit(rows["g"]), path := tmp_path / "model.pdfe")
-    return path
-
-
-def rewrite(path, change):
-    with zipfile.ZipFile(path) as archive:
-        members = {name: archive.read(name) for name in archive.namelist()}
-    change(description := json.loads(members["model.json"]))
-    with zipfile.ZipFile(path, "w") as archive:
-        for name, content in (members | {"model.json": json.dumps(description)}).items():
-            archive.writestr(name, content)
+def public_attributes(model):
+    return {name for name in vars(model) if not name.startswith("_")}
 
 
 @pytest.mark.parametrize("name", MODELS)
-def test_a_loaded_model_scores_bit_for_bit_the_same(tmp_path, rows, name):
-    model = fitted(name, rows)
-    pdfe.save(model, tmp_path / "model")
-    loaded = pdfe.load(tmp_path / "model")
+def test_a_loaded_model_is_whole_and_scores_bit_for_bit_the_same(tmp_path, rows, model_named, name):
+    model = model_named(name)
+    loaded = reloaded(model, tmp_path)
     assert type(loaded) is type(model)
     assert repr(loaded) == repr(model)
     assert scores(loaded, rows).tobytes() == scores(model, rows).tobytes()
-    assert saving.to_bytes(loaded) == saving.to_bytes(model)
-
-
-@pytest.mark.parametrize("name", MODELS)
-def test_version_1_files_still_give_their_scores(name):
-    expected = pd.read_csv(VERSION_1 / "scores.csv")
-    actual = scores(pdfe.load(VERSION_1 / f"{name}.pdfe"), expected)
-    np.testing.assert_allclose(actual, expected[name], rtol=1e-5, atol=1e-5)
+    assert public_attributes(loaded) == public_attributes(model)
+    assert to_bytes(loaded) == to_bytes(model)
 
 
 def test_the_file_carries_columns_colours_threshold_and_prior(tmp_path, rows):
@@ -60,50 +37,35 @@ def test_the_file_carries_columns_colours_threshold_and_prior(tmp_path, rows):
         rows, rows["class"] == "QSO"
     )
     model.threshold_ = 0.875
-    pdfe.save(model, tmp_path / "model")
-    loaded = clone(kept := pdfe.load(tmp_path / "model"))
+    loaded = clone(kept := reloaded(model, tmp_path))
     assert (loaded.variables, loaded.prior, kept.threshold_, kept.target_) == (variables, 0.02, 0.875, True)
     np.testing.assert_array_equal(kept.predict(rows), model.predict(rows))
 
 
-def test_any_damage_is_refused_or_harmless(saved):
-    content, refused = saved.read_bytes(), 0
-    for position in range(0, len(content), len(content) // 60):
-        flipped = content[:position] + bytes([content[position] ^ 0xFF]) + content[position + 1 :]
-        for damaged in (content[:position], flipped):
-            saved.write_bytes(damaged)
-            try:
-                assert saving.to_bytes(pdfe.load(saved)) == content
-            except InputError as error:
-                assert "damaged" in str(error)
-                refused += 1
-    assert refused > 100
+@pytest.mark.parametrize("estimator", [pdfe.AdaptiveProduct(), pdfe.ProductArray(strips=7)], ids=repr)
+@pytest.mark.parametrize("kind", ["tied", "heavy", "tiny", "huge"])
+def test_awkward_fits_pass_the_checks(tmp_path, estimator, kind):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(1500, 3)).cumsum(axis=1)
+    X = {"tied": X.round(), "heavy": X / rng.normal(size=X.shape), "tiny": X * 1e-30, "huge": X * 1e30}[kind]
+    model = clone(estimator).fit(X)
+    assert reloaded(model, tmp_path).logpdf(X).tobytes() == model.logpdf(X).tobytes()
 
 
-def test_a_newer_file_asks_for_an_upgrade(saved):
-    rewrite(saved, lambda description: description.update(version=2))
-    with pytest.raises(InputError, match="newer PDFe Explorer"):
-        pdfe.load(saved)
+def test_the_file_names_no_module_or_class(model_named):
+    content = to_bytes(model_named("classifier"))
+    assert not any(name in content for name in (b"pdfe.", b"AdaptiveProduct", b"Partition"))
 
 
-@pytest.mark.parametrize("name", ["Path", "subprocess.Popen", "SubsetFits", "BaseEstimator"])
-def test_a_file_can_build_only_our_own_model_classes(saved, name):
-    rewrite(saved, lambda description: description["model"].update({"class": name}))
-    with pytest.raises(InputError, match="not a saved model"):
-        pdfe.load(saved)
-
-
-def test_the_file_names_no_module(saved):
-    assert b"pdfe." not in saved.read_bytes()
-
-
-def test_what_cannot_be_saved_leaves_the_old_file(saved, rows):
-    before = saved.read_bytes()
+def test_what_cannot_be_saved_leaves_the_old_file(tmp_path, rows, model_named):
+    pdfe.save(model_named("maxent"), path := tmp_path / "model")
+    before = path.read_bytes()
     for model, cause in [
         (pdfe.EDR(), "not fitted"),
-        (KernelDensity().fit([[1.0]]), "not part of"),
+        (KernelDensity().fit([[1.0]]), "KernelDensity is not part of"),
         (rows, "Only"),
+        (copy(model_named("classifier")).set_params(prior=2), "prior, 2 is not between"),
     ]:
         with pytest.raises(InputError, match=cause):
-            pdfe.save(model, saved)
-    assert [file.read_bytes() for file in saved.parent.iterdir()] == [before]
+            pdfe.save(model, path)
+    assert [file.read_bytes() for file in tmp_path.iterdir()] == [before]

@@ -1,0 +1,67 @@
+"""The saved form of the classifier."""
+
+import math
+
+import numpy as np
+
+from pdfe.classification.classifier import DensityClassifier
+from pdfe.storage.densities import DENSITY, UNFITTED_DENSITY
+from pdfe.storage.schema import DictOf, Estimator, Field, ListOf, Maybe
+from pdfe.storage.values import Array, Flag, Integer, Label, Labels, Number, require, require_shapes
+from pdfe.storage.variables import CUTS, VARIABLES
+
+
+def _check_classes(model: DensityClassifier) -> None:
+    classes, groups = model.classes_.tolist(), list(model.densities_)
+    require(len(set(classes)) == len(classes), "a class appears twice")
+    require_shapes(class_counts=(model.class_counts_, (len(classes),)))
+    require((model.class_counts_ > 0).all(), "a class has no rows")
+    require(groups == list(model.shares_) == list(model.members_), "densities, shares and members disagree")
+    require(len(groups) > 1 and groups[0] == model.target_, "the target's density must precede the others")
+    require(model.members_[model.target_] == [model.target_], "the target must have a density to itself")
+    members = [member for group in model.members_.values() for member in group]
+    require(len(members) == len(classes) and set(members) == set(classes), "each class needs one density")
+    shares = model.shares_.values()
+    require(min(shares) > 0 and math.isclose(sum(shares), 1), "the shares must be positive and sum to one")
+
+
+def _check_columns(model: DensityClassifier) -> None:
+    names = list(getattr(model, "feature_names_in_", []))
+    for density in model.densities_.values():
+        own = list(getattr(density, "feature_names_in_", names))
+        require((density.n_features_in_, own) == (model.n_features_in_, names), "a density has other columns")
+    if model.variables is not None:
+        require(len(model.variables.names) == model.n_features_in_, "the variables are not those fitted")
+
+
+def _check(model: DensityClassifier) -> None:
+    require(model.prior not in (0, 1), f"the prior is {model.prior}, but must lie between 0 and 1")
+    _check_classes(model)
+    _check_columns(model)
+
+
+CLASSIFIER = Estimator(
+    "classifier",
+    DensityClassifier,
+    settings={
+        "density": Maybe(UNFITTED_DENSITY),
+        "target": Maybe(Label()),
+        "prior": Maybe(Number(0, 1)),
+        "variables": Maybe(VARIABLES),
+        "refit": Flag(),
+        "random_state": Maybe(Integer(0, math.inf)),
+        "cuts": Field(Maybe(CUTS), optional=True),
+    },
+    fitted={
+        "classes": Labels(),
+        "class_counts": Array(np.int64, 1),
+        "target": Label(),
+        "densities": DictOf(Label(), DENSITY),
+        "shares": DictOf(Label(), Number(0, 1)),
+        "members": DictOf(Label(), ListOf(Label(), least=1)),
+        "threshold": Number(0, 1),
+        "held_out_auc": Number(finite=False),
+        "held_out_j": Number(finite=False),
+    },
+    check=_check,
+)
