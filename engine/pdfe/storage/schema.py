@@ -175,7 +175,10 @@ class Estimator:
             "width": Field(Integer(1, MAX_VARIABLES), "n_features_in_"),
             "columns": Field(Labels(), "feature_names_in_", optional=True),
         }
-        self.sections = {"settings": self.unfitted, "fitted": _Section({**columns, **fitted}, suffix="_")}
+        self.sections: dict[str, Converter] = {
+            "settings": self.unfitted,
+            "fitted": _Section({**columns, **fitted}, suffix="_"),
+        }
 
     def write(self, value: Any, arrays: Arrays) -> Any:
         return {key: section.write(value, arrays) for key, section in self.sections.items()}

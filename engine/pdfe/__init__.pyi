@@ -1,0 +1,33 @@
+# The public names. Editors and type checkers read this file, and so does `lazy_loader`.
+
+from . import accuracy as accuracy
+from . import distributions as distributions
+from . import errors as errors
+from . import grids as grids
+from . import plots as plots
+from . import trials as trials
+from . import work as work
+from .classification.classifier import DensityClassifier as DensityClassifier
+from .classification.evaluation import Evaluation as Evaluation
+from .classification.evaluation import evaluate as evaluate
+from .classification.ranking import filter_gains as filter_gains
+from .classification.ranking import rank_filters as rank_filters
+from .classification.ranking import ranking_table as ranking_table
+from .datasets.sample import sample_catalogue as sample_catalogue
+from .datasets.sdss import fetch_sdss as fetch_sdss
+from .deconvolution.edr import EDR as EDR
+from .density.adaptive import AdaptiveProduct as AdaptiveProduct
+from .density.maxent import MaxEntDensity as MaxEntDensity
+from .density.orders import compare_orders as compare_orders
+from .density.product_array import ProductArray as ProductArray
+from .errors import InputError as InputError
+from .errors import SeveralTables as SeveralTables
+from .photometry.reader import read_catalogue as read_catalogue
+from .photometry.roles import guess_roles as guess_roles
+from .photometry.selection import select_rows as select_rows
+from .photometry.variables import Variables as Variables
+from .scoring.files import score_files as score_files
+from .scoring.rows import score_catalogue as score_catalogue
+from .storage.archive import load as load
+from .storage.archive import save as save
+from .tables.export import write_table as write_table
