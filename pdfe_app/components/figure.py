@@ -1,13 +1,13 @@
 """A card that shows a `Chart`, and exports what it shows."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import panel as pn
 
+from pdfe import plots
 from pdfe.plots.chart import Chart
 from pdfe.plots.style import resolve
 from pdfe_app.components.base import Bare
@@ -65,15 +65,18 @@ class Figure(Card):
 
     def export(self, path: Path) -> None:
         """Write the chart as it is zoomed."""
-        from pdfe.plots.export import save_chart
+        if self.chart is not None:
+            plots.save(self.chart, path, **self._export_options)
 
-        if chart := self.chart:
-            plot: Any = self._canvas.plot
-            x, y = (
-                replace(axis, range=(view.start, view.end))
-                for axis, view in ((chart.x, plot.x_range), (chart.y, plot.y_range))
-            )
-            save_chart(replace(chart, x=x, y=y), path, "Simulated data" if self.simulated else "")
+    def code(self, call: str) -> str:
+        """A line of Python that saves the figure of `call` as `export` would; none without a chart."""
+        options = "".join(f", {name}={value!r}" for name, value in self._export_options.items())
+        return f'plots.save({call}, "{self.key}.pdf"{options})\n' if self.chart else ""
+
+    @property
+    def _export_options(self) -> dict[str, Any]:
+        note = {"note": "Simulated data"} if self.simulated else {}
+        return self._canvas.zoom | note
 
     def _draw(self) -> None:
         if (chart := self.chart) is None:

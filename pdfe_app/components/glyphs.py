@@ -7,7 +7,7 @@ from bokeh import models
 
 from pdfe.plots import chart as marks
 from pdfe.plots.chart import Mark
-from pdfe.plots.style import FONT, resolve
+from pdfe.plots.style import FONT, TRIANGLE_ANGLES, resolve
 
 
 def describe(mark: Mark, dark: bool) -> tuple[type, dict[str, Any], dict[str, Any]]:
@@ -40,6 +40,8 @@ def _glyph(mark: Mark, colour: str, dark: bool) -> tuple[type, dict[str, Any], d
     pen: dict[str, Any] = {"line_color": colour, "line_alpha": mark.alpha, "line_join": "round"}
     if isinstance(mark, marks.Line | marks.Lines | marks.Rule):
         pen |= {"line_width": mark.width, "line_dash": mark.dash}
+    if isinstance(mark, marks.Points) and mark.marker != "circle":
+        fill |= {"marker": "triangle", "angle": np.radians(TRIANGLE_ANGLES[mark.marker])}
     match mark:
         case marks.Points() if np.ndim(mark.size):
             return models.Scatter, _floats(x=mark.x, y=mark.y, size=mark.size), fill

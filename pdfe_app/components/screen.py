@@ -10,7 +10,7 @@ from bokeh.core.validation.warnings import MISSING_RENDERERS
 from bokeh.models.renderers.glyph_renderer import GlyphRenderer
 
 from pdfe.plots.chart import Axis, Chart, Mark, Span
-from pdfe.plots.style import FAINT, FONT, INK, MUTED, resolve
+from pdfe.plots.style import FAINT, FONT, INK, MUTED, bokeh_text, resolve
 from pdfe_app.components.glyphs import describe
 
 silence(MISSING_RENDERERS)  # a plot waits for its first result
@@ -80,6 +80,12 @@ class Canvas:
     def zoomed(self) -> bool:
         return any(scale.zoomed for scale in self._scales)
 
+    @property
+    def zoom(self) -> dict[str, Span]:
+        """The `xlim` and `ylim` that the user has zoomed to."""
+        scales = zip(("xlim", "ylim"), self._scales, strict=True)
+        return {name: scale.view for name, scale in scales if scale.zoomed}
+
     def reset(self) -> None:
         for scale in self._scales:
             scale.reset()
@@ -124,7 +130,6 @@ class _Layer:
             glyph=self._glyph,
             selection_glyph=None,
             nonselection_glyph=None,
-            level="overlay" if mark.moves else "glyph",
         )
 
     def draw(self, mark: Mark, dark: bool) -> bool:
@@ -183,6 +188,13 @@ class _Scale:
     def zoomed(self) -> bool:
         return (self.range.start, self.range.end) != self._home
 
+    @property
+    def view(self) -> Span:
+        """The ends, rounded to far less than a pixel, for a script."""
+        ends: Any = np.array([self.range.start, self.range.end])
+        digits = 4 - int(np.log10(ends.min() if isinstance(self.scale, models.LogScale) else np.ptp(ends)))
+        return round(float(ends[0]), digits), round(float(ends[1]), digits)
+
     def reset(self) -> None:
         self.range.update(start=self._home[0], end=self._home[1])
 
@@ -193,14 +205,14 @@ class _Scale:
             self.reset()
         if axis.ticks != self._ticks:
             self._ticks = axis.ticks
-            named = {float(place): _plain(text) for place, text in (axis.ticks or {}).items()}
+            named = {float(place): bokeh_text(text) for place, text in (axis.ticks or {}).items()}
             ticker = self._numbers if axis.ticks is None else models.FixedTicker(ticks=list(named))
             self.axis.update(ticker=ticker, major_label_overrides=named)
         if (style := (axis.label, axis.ticks is None, dark)) == self._style:
             return
         self._style, muted = style, resolve(MUTED, dark)
         self.axis.update(
-            axis_label=_plain(axis.label),
+            axis_label=bokeh_text(axis.label),
             axis_label_text_color=resolve(INK, dark),
             axis_line_color=muted,
             major_label_text_color=muted,
@@ -208,11 +220,6 @@ class _Scale:
             minor_tick_line_color=muted,
         )
         self.grid.grid_line_color = resolve(FAINT, dark) if axis.ticks is None else None
-
-
-def _plain(text: str) -> str:
-    """Bokeh would take $$…$$, \\[…\\] and \\(…\\) for TeX."""
-    return text.replace("$", "$\u200b").replace("\\", "\\\u200b")
 
 
 def _same(old: Any, new: Any) -> bool:

@@ -79,9 +79,11 @@ class BubbleChart:
 
     def save(self, path: str | Path, azimuth: float, elevation: float, note: str = "") -> None:
         """Write a PNG, SVG or PDF, seen from these angles in degrees."""
-        from pdfe.plots.export import journal_figure, literal
+        from matplotlib.figure import Figure
 
-        with journal_figure(path, (6.0, 5.4)) as figure:
+        from pdfe.plots.style import matplotlib_text as literal
+
+        if figure := Figure(figsize=(6.0, 5.4), layout="constrained"):
             axes = figure.add_subplot(projection="3d", azim=azimuth, elev=elevation)
             for (name, shown), key in zip(self.bubbles.items(), self.legend(), strict=True):
                 areas = (0.5 * self.diameters(name)) ** 2
@@ -97,6 +99,7 @@ class BubbleChart:
             )
             footnote = f"Densities under {self.cutoff:.2g} are hidden. {note}"
             figure.text(0.995, 0.008, footnote, ha="right", fontsize=7, color="0.4")
+            figure.savefig(path, dpi=300)
 
     def _marker(self, name: Any) -> dict[str, Any]:
         sizes = self.diameters(name).round(1).tolist()

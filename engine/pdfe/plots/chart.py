@@ -1,4 +1,4 @@
-"""A plot as plain data, so that it is described once for the screen and for export.
+"""A plot as plain data, so that it is described once for the screen, for export and for scripts.
 
 Chart({"curve": Line(x, y, colour=BLUE, label="estimate")}, Axis("g (mag)"), Axis("density"))
 """
@@ -10,12 +10,13 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from pdfe.core.validation import Floats, Ints
+from pdfe.core.overview import Span, span
+from pdfe.core.validation import Floats
 from pdfe.plots.style import INK, VIRIDIS, resolve
 
 Numbers: TypeAlias = Any  # an array, a Series or a list
-Span: TypeAlias = tuple[float, float]
 Dash: TypeAlias = Literal["solid", "dashed", "dotted"]
+Marker: TypeAlias = Literal["circle", "up", "down", "left", "right"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +28,6 @@ class Mark:
     alpha: float = 1.0
     label: str = ""
     tips: Sequence[str] | None = None
-    moves: bool = False  # it follows a click or a slider, so it is painted on top, apart from the rest
 
     def extent(self) -> tuple[Numbers, Numbers]:
         """The x and y values that automatic axes must include."""
@@ -46,6 +46,7 @@ class _AtPoints(Mark):
 @dataclass(frozen=True, eq=False)
 class Points(_AtPoints):
     size: float | Numbers = 3.0  # diameter in pixels
+    marker: Marker = "circle"  # the others are triangles that point that way, for limits
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,9 +118,10 @@ class Image(Mark):
     """`values[row, column]`, the first row at the bottom, between the outer edges `x` and `y`.
 
     `colours` are evenly spaced between the `limits`; NaN is transparent. A `label` adds a colour bar.
+    Values of shape (rows, columns, 4) are bytes of red, green, blue and opacity, and are drawn as they are.
     """
 
-    values: Floats
+    values: NDArray[Any]
     x: Span
     y: Span
     colours: Sequence[str] = VIRIDIS
@@ -133,15 +135,12 @@ class Image(Mark):
 
     def rgba(self, dark: bool) -> NDArray[np.uint8]:
         """The pixels, shape (rows, columns, 4)."""
+        if self.values.ndim == 3:
+            return self.values
         stops = [bytes.fromhex(resolve(colour, dark)[1:].ljust(8, "f")) for colour in self.colours]
         places = np.linspace(*self.span(), len(stops))
         channels = [np.interp(self.values, places, channel) for channel in zip(*stops, strict=True)]
         return np.nan_to_num(np.stack(channels, axis=-1)).round().astype(np.uint8)
-
-
-def moving(marks: Mapping[str, Mark]) -> dict[str, Mark]:
-    """The marks, each of which `moves`."""
-    return {name: replace(mark, moves=True) for name, mark in marks.items()}
 
 
 def band(x: Numbers, low: Numbers, high: Numbers, alpha: float = 0.2, **style: Any) -> Polygons:
@@ -160,25 +159,15 @@ def bars(edges: Numbers, heights: Numbers, floor: float = 0.0, alpha: float = 0.
     return Polygons([x], [y], alpha=alpha, **style)
 
 
+def segments(x0: Numbers, y0: Numbers, x1: Numbers, y1: Numbers, **style: Any) -> Line:
+    """Straight strokes from (x0, y0) to (x1, y1). A single number stands for all of them."""
+    x0, y0, x1, y1, gap = np.broadcast_arrays(x0, y0, x1, y1, [np.nan])
+    return Line(np.column_stack([x0, x1, gap]).ravel(), np.column_stack([y0, y1, gap]).ravel(), **style)
+
+
 def joined(strokes: Iterable[Numbers]) -> Floats:
     """One coordinate of several strokes, for a single `Line`."""
     return np.concatenate([[], *(np.append(stroke, np.nan) for stroke in strokes)])
-
-
-def thinned(count: int, most: int = 3000) -> Ints:
-    """The positions of at most `most` of `count` rows, the same on every call."""
-    return np.sort(np.random.default_rng(0).choice(count, min(count, most), replace=False))
-
-
-def span(values: Numbers, pad: float = 0.04, tail: float = 0.0) -> Span:
-    """A range for the finite `values`, without the share `tail` at each end, widened by the share `pad`."""
-    finite = np.asarray(values, np.float64)
-    finite = finite[np.isfinite(finite)]
-    if not finite.size:
-        return 0.0, 1.0
-    low, high = np.quantile(finite, [tail, 1 - tail]) if tail else (finite.min(), finite.max())
-    margin = (high - low) * pad if high > low else abs(low) * 0.05 or 0.5
-    return float(low - margin), float(high + margin)
 
 
 @dataclass(frozen=True)
@@ -211,11 +200,19 @@ class Key(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Chart:
-    """Marks by name, drawn in order. With the same names, a redraw sends only what changed."""
+    """Marks by name, drawn in order. With the same names, a redraw sends only what changed.
+
+    `title` says what the axes cannot, such as where a slice was cut. `size` is that of an export, in inches.
+    """
 
     marks: Mapping[str, Mark]
     x: Axis = Axis()
     y: Axis = Axis()
+    title: str = ""
+    size: tuple[float, float] = (6.0, 4.4)
+
+    def adding(self, **marks: Mark) -> "Chart":
+        return replace(self, marks={**self.marks, **marks})
 
     @property
     def framed(self) -> bool:

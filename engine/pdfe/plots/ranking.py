@@ -1,23 +1,52 @@
 """Plots of the filter ranking and of the variable orders."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
-import pdfe
+from pdfe.classification import ranking
 from pdfe.classification.ranking import RankedSubset
+from pdfe.core.overview import span
 from pdfe.density.orders import OrderStudy
-from pdfe.plots.chart import Axis, Chart, Line, Mark, Points, Rule, joined, span
+from pdfe.plots.base import figure
+from pdfe.plots.chart import Axis, Chart, Line, Mark, Points, Rule, segments
 from pdfe.plots.style import ACCENT, AMBER, INK, MUTED, PINK, SERIES, SKY
 
-Ranking = Sequence[RankedSubset]
+Ranking = Iterable[RankedSubset]
 _CURVE_COLOURS = (ACCENT, AMBER, PINK, SKY, *SERIES[:3], INK)
 MOST_CURVES = len(_CURVE_COLOURS)
 _LEAST_FPR = 1e-3
 
 
-def roc_chart(rows: Ranking, rivals: Ranking = (), rival_name: str = "") -> Chart:
-    """The ROC curves of `rows`, each with its threshold marked, and dashed, those of the same `rivals`."""
+@figure
+def subset_rocs(
+    ranked: Ranking, names: Sequence[str] | None = None, rivals: Ranking = (), rival_name: str = "rival"
+) -> Chart:
+    """The ROC curves of some subsets of the filters, each with a dot at its threshold.
+
+    Parameters
+    ----------
+    ranked : iterable of RankedSubset
+    names : sequence of str, optional
+        The subsets to draw, at most eight, by their names in the ranking. By default, the best three.
+    rivals : iterable of RankedSubset
+        Another estimator's ranking. Its curves for the same subsets are dashed.
+    rival_name : str
+        That estimator's name in the legend.
+
+    Returns
+    -------
+    holoviews.Overlay
+
+    Examples
+    --------
+    >>> import pdfe
+    >>> ranked = pdfe.Analysis(pdfe.sample_catalogue()[:1000], ["g", "r"]).ranked_subsets()
+    >>> figure = pdfe.plots.subset_rocs(ranked)
+    """
+    best_first = {row.name: row for row in sorted(ranked, key=lambda row: -row.selection_auc)}
+    rows = [best_first[name] for name in names or list(best_first)[:3]]
     marks: dict[str, Mark] = {}
     others = {row.filters: row for row in rivals}
     for number, (row, colour) in enumerate(zip(rows, _CURVE_COLOURS, strict=False)):
@@ -31,19 +60,38 @@ def roc_chart(rows: Ranking, rivals: Ranking = (), rival_name: str = "") -> Char
         size=6,
         tips=[f"{row.name}: AUC {row.auc:.4f}" for row in rows[:MOST_CURVES]],
     )
-    marks["rivals' key"] = Line([], [], colour=MUTED, dash="dashed", label=rival_name if rivals else "")
+    marks["rivals' key"] = Line([], [], colour=MUTED, dash="dashed", label=rival_name if others else "")
     ticks = {0.001: "0.1%", 0.01: "1%", 0.1: "10%", 1: "100%"}
     return Chart(
         marks, Axis("false positive rate", (_LEAST_FPR, 1), True, ticks), Axis("completeness", (0, 1))
     )
 
 
-def _curve(row: RankedSubset, **style: object) -> Line:
-    return Line(row.roc.fpr.clip(_LEAST_FPR / 2), row.roc.tpr, **style)  # type: ignore[arg-type]
+def _curve(row: RankedSubset, **style: Any) -> Line:
+    return Line(row.roc.fpr.clip(_LEAST_FPR / 2), row.roc.tpr, **style)
 
 
-def size_chart(rankings: Mapping[str, Ranking]) -> Chart:
-    """Test AUC against the number of filters, for each estimator, with a line through each size's choice."""
+@figure
+def subset_sizes(ranked: Ranking | Mapping[str, Ranking]) -> Chart:
+    """Test AUC against the number of filters, with a line through the top subset of each size.
+
+    Parameters
+    ----------
+    ranked : iterable of RankedSubset, or a mapping
+        One ranking, or those of two estimators by their names.
+
+    Returns
+    -------
+    holoviews.Overlay
+
+    Examples
+    --------
+    >>> import pdfe
+    >>> ranked = pdfe.Analysis(pdfe.sample_catalogue()[:1000], ["g", "r"]).ranked_subsets()
+    >>> figure = pdfe.plots.subset_sizes(ranked)
+    """
+    named = ranked if isinstance(ranked, Mapping) else {"": ranked}
+    rankings = {name: list(rows) for name, rows in named.items()}
     marks: dict[str, Mark] = {}
     for number, ((name, rows), colour) in enumerate(zip(rankings.items(), (ACCENT, MUTED), strict=False)):
         sizes = np.array([len(row.filters) for row in rows]) + 0.2 * (number - (len(rankings) - 1) / 2)
@@ -60,10 +108,29 @@ def size_chart(rankings: Mapping[str, Ranking]) -> Chart:
     return Chart(marks, Axis("number of filters", (0.5, most + 0.5), ticks=ticks), Axis("test AUC"))
 
 
-def gains_chart(rows: Ranking) -> Chart:
-    """What each filter adds to the best of the largest subsets that were ranked both with and without it."""
+@figure
+def filter_gains(ranked: Ranking) -> Chart:
+    """What each filter adds to the AUC when it comes last, with its 95% interval.
+
+    It is added to the best of the largest subsets that were ranked both with and without it.
+
+    Parameters
+    ----------
+    ranked : iterable of RankedSubset
+
+    Returns
+    -------
+    holoviews.Overlay
+
+    Examples
+    --------
+    >>> import pdfe
+    >>> ranked = pdfe.Analysis(pdfe.sample_catalogue()[:1000], ["g", "r"]).ranked_subsets()
+    >>> figure = pdfe.plots.filter_gains(ranked)
+    """
+    rows = list(ranked)
     merit = {row.name: row.selection_auc for row in rows}
-    gains = pdfe.filter_gains(rows)
+    gains = ranking.filter_gains(rows)
     gains = gains.assign(merit=gains["added_to"].map(merit)).sort_values(["n_others", "merit"])
     last = gains.drop_duplicates("filter", keep="last").sort_values("gain")
     places = np.arange(len(last))
@@ -77,8 +144,27 @@ def gains_chart(rows: Ranking) -> Chart:
     return Chart(marks, Axis("gain in test AUC", limits), _named_rows("", list(last["filter"])))
 
 
-def orders_chart(study: OrderStudy, default_name: str) -> Chart:
-    """Each order's held-out log density, the best on top, with the scatter between resamples."""
+@figure
+def orders(study: OrderStudy, default_name: str = "default") -> Chart:
+    """The held-out log density of each order of the variables, with the scatter between resamples.
+
+    Parameters
+    ----------
+    study : OrderStudy
+        From `pdfe.compare_orders`.
+    default_name : str
+        The legend's name for the estimator that was given no order.
+
+    Returns
+    -------
+    holoviews.Overlay
+
+    Examples
+    --------
+    >>> import pdfe
+    >>> X = pdfe.sample_catalogue()[["g", "r"]].dropna()[:500]
+    >>> figure = pdfe.plots.orders(pdfe.compare_orders(X))
+    """
     table = study.table()[::-1]
     mean, scatter, default = table["log_density"], table["scatter"], study.default.mean()
     marks = {
@@ -93,8 +179,8 @@ def orders_chart(study: OrderStudy, default_name: str) -> Chart:
 
 
 def _bars(low: Sequence[float], high: Sequence[float], label: str = "") -> Line:
-    heights = joined([place, place] for place in range(len(low)))
-    return Line(joined(zip(low, high, strict=True)), heights, colour=ACCENT, alpha=0.6, label=label)
+    places = np.arange(len(low))
+    return segments(low, places, high, places, colour=ACCENT, alpha=0.6, label=label)
 
 
 def _named_rows(label: str, names: list[str]) -> Axis:

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from pdfe.core.overview import Span, span, thinned
 from pdfe.core.validation import Floats, Ints
 from pdfe.density.conditional import Strip
-from pdfe.plots.chart import Span, span, thinned
 
 _TAIL = 0.002  # of the rows, left outside the axes at each end
 _MOST_ROWS = 50_000  # of one strip, for its histogram and residuals

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from pdfe.core.overview import thinned
 from pdfe.core.validation import Floats
 from pdfe.plots.chart import (
     Axis,
@@ -20,8 +21,6 @@ from pdfe.plots.chart import (
     band,
     bars,
     joined,
-    moving,
-    thinned,
 )
 from pdfe.plots.strip_map import Piece, StripMap
 from pdfe.plots.style import ACCENT, INK, MUTED
@@ -84,7 +83,7 @@ def with_strip_lit(chart: Chart, strips: StripMap, number: int) -> Chart:
         "strip rows": Points(rows[:, strips.across], rows[:, strips.variable], 3, colour=ACCENT, alpha=0.8),
         "strip band": _bands(pieces, colour=ACCENT, alpha=0.25, outline=ACCENT, label=f"strip {number + 1}"),
     }
-    return replace(chart, marks={**chart.marks, **moving(lit)})
+    return replace(chart, marks={**chart.marks, **lit})
 
 
 def strip_chart(strips: StripMap, number: int, labels: Sequence[str]) -> Chart:
@@ -123,7 +122,7 @@ def residual_chart(strips: StripMap, number: int) -> Chart:
         "residuals": Line(position, residual, colour=ACCENT, width=1.5, label="residual"),
     }
     reach = max(1.5, float(np.ceil(np.abs(residual).max() * 2.1) / 2))
-    return Chart(moving(marks), Axis("quantile", (0, 1)), Axis("scaled residual", (-reach, reach)))
+    return Chart(marks, Axis("quantile", (0, 1)), Axis("scaled residual", (-reach, reach)))
 
 
 class Ridges(NamedTuple):
@@ -154,7 +153,7 @@ class Ridges(NamedTuple):
         own = outline(lit, _ridge(self.strips, lit, self.x))
         marks = {
             "ridges": Polygons([x] * len(outlines), outlines, colour=MUTED, alpha=0.14, outline=MUTED),
-            "strip": Polygons([x], [own], colour=ACCENT, alpha=0.65, outline=ACCENT, moves=True),
+            "strip": Polygons([x], [own], colour=ACCENT, alpha=0.65, outline=ACCENT),
         }
         whole = range(1, count + 1, -(-count // 12))
         return Chart(

@@ -15,6 +15,7 @@ VERMILION, BLUE, GREEN, AMBER, PINK, SKY = "#e2621b", "#2b83c6", "#12a67d", "#d9
 SERIES = (VERMILION, BLUE, GREEN, AMBER, PINK, SKY)
 VIRIDIS = ("#440154", "#46327e", "#365c8d", "#277f8e", "#1fa187", "#4ac16d", "#a0da39", "#fde725")
 DIVERGING = (BLUE, PAPER, VERMILION)
+TRIANGLE_ANGLES = {"up": 0, "left": 90, "down": 180, "right": 270}  # in degrees, for Bokeh
 
 _USUAL_CLASSES = {"qso": VERMILION, "quasar": VERMILION, "galaxy": BLUE, "star": GREEN}
 
@@ -34,8 +35,29 @@ def fade(colour: str) -> tuple[str, str]:
     return tint(colour, 0), colour
 
 
+def matplotlib_text(text: str) -> str:
+    """matplotlib would take $…$ for TeX."""
+    return text.replace("$", r"\$")
+
+
+def bokeh_text(text: str) -> str:
+    """Bokeh would take $$…$$, \\[…\\] and \\(…\\) for TeX."""
+    return text.replace("$", "$\u200b").replace("\\", "\\\u200b")
+
+
 class Palette(dict[Any, str]):
-    """One colour per class. Quasars, galaxies and stars always keep theirs; the rarest classes go grey."""
+    """One colour per class. Quasars, galaxies and stars always keep theirs.
+
+    Parameters
+    ----------
+    classes : iterable
+        In the order in which they choose. Those that come after the sixth, or are not listed, are grey.
+
+    Examples
+    --------
+    >>> Palette(["dwarf", "QSO"])
+    {'QSO': '#e2621b', 'dwarf': '#2b83c6'}
+    """
 
     def __init__(self, classes: Iterable[Any] = ()) -> None:
         names = list(classes)

@@ -9,10 +9,9 @@ import param
 from markupsafe import Markup
 
 import pdfe
+from pdfe import plots
 from pdfe.classification.evaluation import Evaluation, Measures
 from pdfe.errors import InputError
-from pdfe.plots import classify as plots
-from pdfe.plots.chart import Chart
 from pdfe_app.analysis import Setup
 from pdfe_app.components import Figure, Note, Problem, Table, board, controls, stack, toolbar
 from pdfe_app.components.download import download_button
@@ -21,11 +20,7 @@ from pdfe_app.tabs.base import View
 from pdfe_app.tabs.classify.candidates import Candidates, tuned
 
 _ALMOST_ONE = 1 - 1e-6
-_IMPORTS = (
-    "from pdfe.plots import classify as plots",
-    "from pdfe.plots.export import save_chart",
-    "from pdfe.plots.style import Palette",
-)
+_IMPORTS = ("from pdfe import plots",)
 
 
 class Result(NamedTuple):
@@ -37,9 +32,6 @@ class Result(NamedTuple):
     verdict: str  # or else what can be had
     rows: pd.DataFrame  # the test rows
     by: dict[str, Any]  # "magnitude" and "redshift": the column's name, or None
-    roc: Chart
-    j: Chart
-    ratios: Chart
 
 
 class ClassifyView(View):
@@ -137,9 +129,6 @@ class ClassifyView(View):
             _verdict(evaluation, purity, prior) if purity and for_purity is None else "",
             setup.selection().rows.iloc[evaluation.test],
             {"magnitude": bands[len(bands) // 2], "redshift": setup.catalogue.roles.redshift},
-            plots.roc_chart(evaluation),
-            plots.j_chart(evaluation, prior),
-            plots.ratio_chart(evaluation, setup.palette),
         )
 
     def draw(self) -> None:
@@ -149,9 +138,9 @@ class ClassifyView(View):
         self._draw_controls(threshold)
         self._tiles.show(_tiles(evaluation, measures, result.prior))
         caption = f"On {len(evaluation.test):,} test rows that the model never saw. Upper left is best."
-        self._roc.show(plots.with_operating_point(result.roc, measures), caption)
-        self._j.show(plots.with_threshold(result.j, threshold))
-        self._ratios.show(plots.with_threshold(result.ratios, threshold))
+        self._roc.show(plots.roc.chart(evaluation, threshold), caption)
+        self._j.show(plots.youden_j.chart(evaluation, threshold, result.prior))
+        self._ratios.show(plots.ratios.chart(evaluation, threshold, self.setup.palette))
         for detail, cards in self._details.items():
             for card in cards:
                 card.visible = detail == self.detail
@@ -169,9 +158,9 @@ class ClassifyView(View):
         else:
             threshold = repr(self.threshold) if self.rule == "manual" else "model.threshold_"
         completeness = "".join(
-            f"chart = plots.completeness_chart(evaluation, rows[{column!r}], threshold, "
-            f"{self.setup.axis_label(column)!r}, palette[model.target_])\n"
-            f'save_chart(chart, "completeness-{by}.pdf")\n'
+            f"chart = plots.completeness(evaluation, rows[{column!r}], threshold, "
+            f"{self.setup.axis_label(column)!r}, palette)\n"
+            f'plots.save(chart, "completeness-{by}.pdf")\n'
             for by, column in result.by.items()
             if column is not None and self.detail == "Completeness"
         )
@@ -184,11 +173,11 @@ print(f"AUC {{evaluation.auc:.3f}}")
 for name in ("accuracy", "precision", "recall", "f1", "purity"):
     print(f"{{name}} {{getattr(measures, name):.1%}}")
 
-palette, rows = Palette({list(self.setup.palette)!r}), selection.rows.iloc[evaluation.test]
-save_chart(plots.with_operating_point(plots.roc_chart(evaluation), measures), "roc.pdf")
-save_chart(plots.with_threshold(plots.j_chart(evaluation, prior), threshold), "j.pdf")
-save_chart(plots.with_threshold(plots.ratio_chart(evaluation, palette), threshold), "ratios.pdf")
-save_chart(plots.confusion_chart(measures, model.target_), "confusion.pdf")
+palette, rows = plots.Palette({list(self.setup.palette)!r}), selection.rows.iloc[evaluation.test]
+plots.save(plots.roc(evaluation, threshold), "roc.pdf")
+plots.save(plots.youden_j(evaluation, threshold, prior), "j.pdf")
+plots.save(plots.ratios(evaluation, threshold, palette), "ratios.pdf")
+plots.save(plots.confusion(evaluation, threshold), "confusion.pdf")
 {completeness}
 model.threshold_, model.prior = threshold, prior
 pdfe.save(model, "model.pdfe")
@@ -213,16 +202,15 @@ pdfe.save(model, "model.pdfe")
 
     def _draw_completeness(self, measures: Measures) -> None:
         evaluation, rows = self.result.evaluation, self.result.rows
-        target = evaluation.classifier.target_
-        self._confusion.show(plots.confusion_chart(measures, target))
+        self._confusion.show(plots.confusion.chart(evaluation, measures.threshold))
         for by, column in self.result.by.items():
             if column is None:
                 self._completeness[by].show("No redshift column was found. You can name one under Catalogue.")
                 continue
             values = rows[column].to_numpy(np.float64, na_value=np.nan)
-            style = self.setup.axis_label(column), self.setup.palette[target]
+            style = self.setup.axis_label(column), self.setup.palette
             self._completeness[by].show(
-                plots.completeness_chart(evaluation, values, measures.threshold, *style)
+                plots.completeness.chart(evaluation, values, measures.threshold, *style)
             )
 
     def _draw_misclassified(self, measures: Measures) -> None:

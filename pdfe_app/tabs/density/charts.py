@@ -4,8 +4,9 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from pdfe.classification.maps import ClassMap, ClassMaps
+from pdfe.core.overview import thinned
 from pdfe.core.validation import Floats
-from pdfe.plots.chart import Chart, moving, thinned
+from pdfe.plots.chart import Chart
 from pdfe.plots.densities import Look, curves_chart, map_chart
 from pdfe.plots.panels import corner_chart, slices_chart
 from pdfe.plots.style import BLUE
@@ -49,7 +50,7 @@ def make(setup: Setup, mode: str, axes: list[str], only: str, dots: bool, percen
         at = maps.locus(columns[2], percentile / 100)
         found = maps.cross_section(plane, at)
         chart = map_chart(found, plane, look)
-        charts = {"map": replace(chart, marks=moving(chart.marks)), "series": series}
+        charts = {"map": chart, "series": series}
         return shown._replace(charts=charts, found=found, at=at)
     return shown
 
@@ -60,7 +61,7 @@ def script(setup: Setup, shown: Shown, hidden: float, azimuth: int, elevation: i
         setup,
         "from pdfe.classification.maps import ClassMaps",
         "from pdfe.plots import bubbles, densities, panels",
-        "from pdfe.plots.export import save_chart",
+        "from pdfe.plots.export import save",
     )
     if setup.label is None:
         code += f"""\
@@ -74,12 +75,12 @@ print(f"decision boundary, ratio = {{threshold:.2f}}")
 """
     code += f"look = densities.Look({shown.look.labels!r}, {shown.look.palette!r}, threshold)\n\n"
     if shown.mode == "corner":
-        return code + 'save_chart(panels.corner_chart(maps, look), "corner.pdf", size=(8, 8))\n'
+        return code + 'save(panels.corner_chart(maps, look), "corner.pdf", size=(8, 8))\n'
     if shown.found is None:
-        joint = f'save_chart(densities.map_chart(maps.marginal({plane}), {plane}, look), "densities.pdf")\n'
+        joint = f'save(densities.map_chart(maps.marginal({plane}), {plane}, look), "densities.pdf")\n'
         return f"""{code}{joint if plane[1:] else ""}\
 for column in {plane}:
-    save_chart(densities.curves_chart(maps.marginal([column]), column, look), f"along-{{column}}.pdf")
+    save(densities.curves_chart(maps.marginal([column]), column, look), f"along-{{column}}.pdf")
 """
     if shown.mode == "bubbles":
         return f"""{code}\
@@ -90,8 +91,8 @@ chart.save("bubbles.pdf", azimuth={azimuth}, elevation={elevation})
     return f"""{code}\
 found = maps.cross_section({plane}, at=maps.locus({columns[2]}, {shown.percentile / 100}))
 print(*(f"{{share:.0%}} {{name}}" for name, share in found.mixture().items()), sep=", ")
-save_chart(densities.map_chart(found, {plane}, look), "densities.pdf")
-save_chart(panels.slices_chart(maps, {plane}, {columns[2]}, look), "cross-sections.pdf", size=(6, 8))
+save(densities.map_chart(found, {plane}, look), "densities.pdf")
+save(panels.slices_chart(maps, {plane}, {columns[2]}, look), "cross-sections.pdf", size=(6, 8))
 """
 
 

@@ -140,7 +140,7 @@ class ErrorsView(View):
         job, film, _, roc, _ = self.result
         if film is None:
             return f"import pdfe\n\nprint(pdfe.guess_roles({job.setup.catalogue.code}).errors)\n"
-        imports = ("errors import AFTER, BEFORE, Film, roc_chart", "export import save_chart")
+        imports = ("errors import AFTER, BEFORE, Film, roc_chart", "export import save")
         plane = "fitted_points" if job.source == "sine" else "plane"
         calls = {"before": f"{plane}(0, BEFORE)", "after": f"{plane}(step, AFTER)"}
         shown = [key for key in _SPANS[self._arrangement] if key != "roc"]
@@ -149,13 +149,13 @@ class ErrorsView(View):
             'print(f"h {model.h_:.3g}, {model.n_iter_} iterations")',
             "film = Film(model, data, axes)",
             f"step = {'model.n_iter_' if self.step == film.last else self.step}",
-            *(f'save_chart(film.{calls.get(key, f"{key}(step)")}, "edr-{key}.pdf")' for key in shown),
+            *(f'save(film.{calls.get(key, f"{key}(step)")}, "edr-{key}.pdf")' for key in shown),
         ]
         if isinstance(roc, Chart):
             lines += [
                 f"\n{job.evaluations_code()}"
                 'print(f"AUC {ignoring.auc:.3f} without errors, {using.auc:.3f} with them")',
-                'save_chart(roc_chart(ignoring, using), "edr-roc.pdf")',
+                'save(roc_chart(ignoring, using), "edr-roc.pdf")',
             ]
         return "\n".join(lines) + "\n"
 

@@ -8,10 +8,10 @@ import pandas as pd
 import param
 
 import pdfe
+from pdfe import plots
 from pdfe.classification.ranking import MAX_EXHAUSTIVE, RankedSubset, count_subsets
 from pdfe.core.validation import MAX_VARIABLES
 from pdfe.density.orders import MAX_ROWS, OrderStudy
-from pdfe.plots import ranking as plots
 from pdfe_app.analysis import Setup
 from pdfe_app.components import Button, Figure, Note, Table, board, controls, stack, toolbar
 from pdfe_app.sidebar.parts import Chips
@@ -114,11 +114,13 @@ class FiltersView(View):
         self._draw_table(result, rival)
         rivals = (result.by_estimator[rival], TITLES[rival]) if rival else ()
         caption = "The first row, the current choice and the pinned rows. Dots mark their thresholds."
-        self._roc.show(plots.roc_chart(self._overlaid(), *rivals), caption)
+        self._roc.show(
+            plots.subset_rocs.chart(self._rows(), [row.name for row in self._overlaid()], *rivals), caption
+        )
         titled = {TITLES[estimator]: rows for estimator, rows in result.by_estimator.items()}
-        self._sizes.show(plots.size_chart(titled), "The line joins the top subset of each size.")
+        self._sizes.show(plots.subset_sizes.chart(titled), "The line joins the top subset of each size.")
         paired = len(self._rows()) > len(result.filters)
-        gains = plots.gains_chart(self._rows()) if paired else "No pair is ranked yet."
+        gains = plots.filter_gains.chart(self._rows()) if paired else "No pair is ranked yet."
         self._gains.show(gains, "What each filter adds when it comes last, with its 95% interval.")
 
     def _draw_table(self, result: Rankings, rival: str | None) -> None:
@@ -158,7 +160,7 @@ class FiltersView(View):
             f"{study.between_samples:.3f} (standard deviations), with the sidebar's variables and at most "
             f"{MAX_ROWS:,} rows. An order runs from the marginal to the most conditioned variable."
         )
-        self._orders.show(plots.orders_chart(study, default_name(self.setup)), caption)
+        self._orders.show(plots.orders.chart(study, default_name(self.setup)), caption)
         table = study.table()
         self._order_table.show(table.rename(columns={"log_density": "log density"}), export=table)
 

@@ -13,7 +13,7 @@ from pdfe_app.script import density_code, prelude
 
 MOST_ROWS = 150_000
 TITLES = {estimator: title for title, estimator in ESTIMATORS.items()}
-_IMPORTS = "from pdfe.plots import ranking as plots", "from pdfe.plots.export import save_chart"
+_IMPORTS = ("from pdfe import plots",)
 
 
 class Rankings(NamedTuple):
@@ -66,9 +66,9 @@ for name, density in {{{", ".join(densities)}}}.items():
     print(name, pdfe.ranking_table(rankings[name]).to_string(index=False, float_format="%.4f"), sep="\\n")
 
 rows = rankings[{TITLES[setup.estimator]!r}]
-save_chart(plots.roc_chart([row for row in rows if row.name in {overlaid!r}]), "subset-rocs.pdf")
-save_chart(plots.size_chart(rankings), "sizes.pdf")
-save_chart(plots.gains_chart(rows), "gains.pdf")
+plots.save(plots.subset_rocs(rows, {overlaid!r}), "subset-rocs.pdf")
+plots.save(plots.subset_sizes(rankings), "sizes.pdf")
+plots.save(plots.filter_gains(rows), "gains.pdf")
 """
 
 
@@ -89,5 +89,5 @@ def orders_script(setup: Setup) -> str:
 study = pdfe.compare_orders(selection.X, {density_code(setup)})
 print(study.table().to_string(index=False, float_format="%.4f"))
 print(f"Orders differ by {{study.between_orders:.3f}} and resamples by {{study.between_samples:.3f}}")
-save_chart(plots.orders_chart(study, {default_name(setup)!r}), "orders.pdf")
+plots.save(plots.orders(study, {default_name(setup)!r}), "orders.pdf")
 """

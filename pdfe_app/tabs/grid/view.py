@@ -134,12 +134,12 @@ class GridView(View):
         grid = f"""\
 {f"palette = Palette({list(self.setup.palette)!r})" if classes else ""}
 grid = plots.grid_chart(strips, labels{classes})
-save_chart(plots.with_strip_lit(grid, strips, {number}), "grid.pdf")
-save_chart(plots.Ridges.of(strips).chart({number}, list(X.columns)), "ridges.pdf")
+save(plots.with_strip_lit(grid, strips, {number}), "grid.pdf")
+save(plots.Ridges.of(strips).chart({number}, list(X.columns)), "ridges.pdf")
 """
         return f"""\
 from pdfe.plots import strips as plots
-from pdfe.plots.export import save_chart
+from pdfe.plots.export import save
 from pdfe.plots.strip_map import StripMap
 from pdfe.plots.style import Palette
 {rows}model = {density_code(self.setup, order=range(len(result.names)))}.fit(X)
@@ -150,8 +150,8 @@ print(f"Strip {number + 1} of {{len(strips.strips):,}}", end=": ")
 print(f"{{strip.count:,}} rows, {{strip.curve.n_terms}} Chebyshev terms")
 
 labels = {result.labels!r}
-save_chart(plots.strip_chart(strips, {number}, labels), "strip.pdf")
-save_chart(plots.residual_chart(strips, {number}), "residuals.pdf")
+save(plots.strip_chart(strips, {number}, labels), "strip.pdf")
+save(plots.residual_chart(strips, {number}), "residuals.pdf")
 {grid.lstrip() if strips.given else ""}"""
 
     @property

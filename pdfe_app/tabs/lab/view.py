@@ -196,23 +196,23 @@ _CAPTIONS = {
 _SAMPLE_SCRIPT = """\
 from pdfe.trials import run_trial
 from pdfe.plots import lab as plots
-from pdfe.plots.export import save_chart
+from pdfe.plots.export import save
 
 trial = run_trial({arguments})
 print(trial.scores.to_string(index=False))
 
 sections = trial.cross_sections()
 for name in ["truth", {estimator!r}, "kde"]:
-    save_chart(plots.density_chart(sections, name), f"{{name}}.pdf")
+    save(plots.density_chart(sections, name), f"{{name}}.pdf")
 for name in [{estimator!r}, "kde"]:
-    save_chart(plots.error_chart(sections, name), f"{{name}}-error.pdf")
+    save(plots.error_chart(sections, name), f"{{name}}-error.pdf")
 """
 _TRENDS_SCRIPT = """\
 import pandas as pd
 
 from pdfe.trials import sweep
 from pdfe.plots import lab as plots
-from pdfe.plots.export import save_chart
+from pdfe.plots.export import save
 
 trials = sweep({arguments})
 scores = pd.concat(trials, ignore_index=True)
@@ -220,5 +220,5 @@ print(scores.to_string(index=False))
 
 for varied in {varied!r}:
     for measure in ["mse", "seconds"]:
-        save_chart(plots.trend_chart(scores, varied, measure), f"{{measure}}-{{varied}}.pdf")
+        save(plots.trend_chart(scores, varied, measure), f"{{measure}}-{{varied}}.pdf")
 """

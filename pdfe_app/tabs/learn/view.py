@@ -144,7 +144,7 @@ import pdfe.trials
 from pdfe_app.tabs.learn import {module}
 from pdfe_app.tabs.learn.example import Example
 from pdfe_app.tabs.learn.slide import Choices
-from pdfe.plots.export import save_chart
+from pdfe.plots.export import save
 
 truth = pdfe.distributions.make("gmm1", d=2, k={example.k})
 X = truth.sample({example.n})
@@ -155,8 +155,8 @@ model = pdfe.ProductArray(order={example.order}, strips={example.m}).fit(X)
 # The two figures
 example = {example!r}
 slide = {module}.{build.__name__}(example, {choices!r})
-save_chart(slide.left.chart, "left.pdf")
-save_chart(slide.right.chart, "right.pdf")
+save(slide.left.chart, "left.pdf")
+save(slide.right.chart, "right.pdf")
 """
 
     @property

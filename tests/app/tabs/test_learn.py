@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from pdfe import MaxEntDensity
-from pdfe.plots.export import save_chart
+from pdfe.plots.export import save
 from pdfe_app.analysis import Catalogue
 from pdfe_app.store import Store
 from pdfe_app.tabs.learn.example import Example
@@ -91,7 +91,7 @@ def test_a_choice_beyond_the_grid_falls_on_its_last_cell(view, tmp_path):
     view.param.update(step=5, strip=40, place=40, strips=3)
     outline, cells = view._left.chart.marks["cell"], view._left.chart.marks["cells"]
     assert (outline.x.min(), outline.y.min()) == (cells.left[-1], cells.bottom[-1])
-    save_chart(view._left.chart, tmp_path / "cells.svg")
+    save(view._left.chart, tmp_path / "cells.svg")
     assert (tmp_path / "cells.svg").stat().st_size > 1000
 
 

@@ -1,0 +1,34 @@
+"""The decorator that makes a public figure of a function that describes a `Chart`."""
+
+from collections.abc import Callable
+from functools import wraps
+from inspect import signature
+from typing import TYPE_CHECKING, Any, ParamSpec, Protocol
+
+from pdfe.plots.chart import Chart
+
+if TYPE_CHECKING:
+    from holoviews import Overlay
+
+Arguments = ParamSpec("Arguments")
+
+
+class FigureFunction(Protocol[Arguments]):
+    """A call gives the figure for HoloViews. `chart`, with the same arguments, gives it as plain data."""
+
+    def __call__(self, *args: Arguments.args, **kwargs: Arguments.kwargs) -> "Overlay": ...
+
+    def chart(self, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Chart: ...
+
+
+def figure(describe: Callable[Arguments, Chart]) -> FigureFunction[Arguments]:
+    @wraps(describe)
+    def draw(*args: Arguments.args, **kwargs: Arguments.kwargs) -> "Overlay":
+        from pdfe.plots.elements import to_holoviews  # the page starts without waiting for HoloViews
+
+        return to_holoviews(describe(*args, **kwargs))
+
+    public: Any = draw
+    public.chart = describe
+    public.__signature__ = signature(describe).replace(return_annotation="holoviews.Overlay")
+    return public
