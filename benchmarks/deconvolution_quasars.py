@@ -10,7 +10,7 @@ import pdfe
 from benchmarks.harness import benchmark
 from pdfe.deconvolution.mixture import Mixture
 from pdfe.deconvolution.noisy import add_noise
-from pdfe.deconvolution.observations import Units, read_noise
+from pdfe.deconvolution.rows import Units, read_noise
 
 COMPONENTS = 16
 MOST_ROWS_FOR_ASTROML = 1000  # it needs most of an hour for the whole catalogue

@@ -10,7 +10,7 @@ import pdfe
 from benchmarks.harness import benchmark, timed
 from pdfe.deconvolution import pooled
 from pdfe.deconvolution.noisy import add_noise
-from pdfe.deconvolution.observations import Units, read_noise
+from pdfe.deconvolution.rows import Units, read_noise
 from pdfe.work import threads
 
 KERNELS = 16

@@ -15,7 +15,8 @@ from pdfe.classification.labels import encode, find_target, pool, split
 from pdfe.classification.observations import Observations
 from pdfe.classification.roc import trace_roc, youden_threshold
 from pdfe.core.base import Density, Estimator
-from pdfe.core.validation import Floats, Ints, Table, as_matrix, follow_columns, require_finite
+from pdfe.core.validation import Floats, Ints, Table, as_matrix, require_finite
+from pdfe.deconvolution.pairing import follow_columns
 from pdfe.errors import InputError
 
 if TYPE_CHECKING:
@@ -158,9 +159,9 @@ class DensityClassifier(ClassifierMixin, Estimator):
         if fitted:
             values = self._points(X, finite=False)
             names = list(self.feature_names_in_) if hasattr(self, "feature_names_in_") else None
-            errors = follow_columns(errors, X, names)
         else:
             values, names = as_matrix(X)
+        errors = follow_columns(errors, X, names)
         if errors is None:
             require_finite(values, names)
             return Observations(values, names)

@@ -62,25 +62,6 @@ def _for_kernels(matrix: Floats) -> Floats:
     return np.require(matrix, np.float64, ["C_CONTIGUOUS", "WRITEABLE", "ALIGNED", "ENSUREARRAY"])
 
 
-def follow_columns(errors: Table | None, X: Table, names: Sequence[str] | None) -> Table | None:
-    """X's columns are matched to the fitted ones by name, so errors that are shaped like X move with them.
-
-    Errors under the very names of the columns go by those names.
-    """
-    if names is not None and isinstance(errors, pd.DataFrame) and set(names) <= set(errors.columns):
-        return errors[list(names)]
-    given = list(getattr(X, "colnames", getattr(X, "columns", [])))
-    if errors is None or names is None or not set(names) <= set(given) or list(names) == given:
-        return errors
-    if np.shape(errors)[-1:] != (len(given),):
-        return errors
-    kept = [given.index(name) for name in names]
-    if isinstance(errors, pd.DataFrame):
-        return errors.iloc[:, kept]
-    errors = np.ma.asarray(errors)[..., kept]
-    return errors[:, kept] if errors.ndim == 3 else errors
-
-
 def quoted(names: Sequence[object]) -> str:
     return ", ".join(repr(name) for name in names)
 

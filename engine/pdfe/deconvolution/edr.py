@@ -16,13 +16,13 @@ from pdfe.core.validation import (
     Table,
     as_matrix,
     column_labels,
-    follow_columns,
     quoted,
     require_shape,
 )
 from pdfe.deconvolution import published, selection
 from pdfe.deconvolution.mixture import Mixture
-from pdfe.deconvolution.observations import Observations, Units, read_noise
+from pdfe.deconvolution.pairing import follow_columns
+from pdfe.deconvolution.rows import StandardRows, Units, read_noise
 from pdfe.density.training import require_independent
 from pdfe.errors import InputError
 
@@ -43,7 +43,7 @@ class EDR(Density):
     """The density of true values, from observations that each have their own Gaussian errors.
 
     Empirical Deconvolution by Regularization, after Ruiz, López-de-Teruel and Garrido, "Kernel Density
-    Estimation from Heterogeneous Indirect Observations".
+    Estimation from Heterogeneous Indirect StandardRows".
 
     Parameters
     ----------
@@ -210,7 +210,7 @@ class EDR(Density):
         if (self.n_kernels is not None) if self.form == "published" else self.per_object:
             raise InputError("n_kernels belongs to the pooled form, and per_object to the published one.")
 
-    def _observe(self, X: Table, errors: Table | None) -> Observations:
+    def _observe(self, X: Table, errors: Table | None) -> StandardRows:
         values = self._points(X, finite=False)
         names = self._names
         labels = column_labels(names, values.shape[1])

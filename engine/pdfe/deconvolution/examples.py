@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from pdfe.deconvolution.noisy import Noisy, add_noise
+from pdfe.deconvolution.noisy import NoisyTable, add_noise
 
 
-def three_peaks(n: int = 400, random_state: int = 0) -> Noisy:
+def three_peaks(n: int = 400, random_state: int = 0) -> NoisyTable:
     """Figure 1: one variable, with errors from 0 to 3. The paper doesn't state its density; this is ours."""
     shares, peaks = np.array([0.3, 0.4, 0.3]), stats.norm([-2, 1, 5], [0.5, 0.7, 1])
     rng = np.random.default_rng([random_state, 1])
@@ -18,7 +18,7 @@ def three_peaks(n: int = 400, random_state: int = 0) -> Noisy:
     return replace(noisy, curve=lambda at: peaks.pdf(np.reshape(at, (-1, 1))) @ shares)
 
 
-def sine(n: int = 200, random_state: int = 0) -> Noisy:
+def sine(n: int = 200, random_state: int = 0) -> NoisyTable:
     """Figure 2: y = sin x at evenly spaced, exact x, with errors from 0 to 1 on y."""
     x = np.linspace(0, 2 * np.pi, n)
     return replace(add_noise(pd.DataFrame({"x": x, "y": np.sin(x)}), 0, [0, 1], random_state), curve=np.sin)

@@ -8,7 +8,7 @@ import numpy as np
 from pdfe.core.validation import Floats
 from pdfe.deconvolution import pooled
 from pdfe.deconvolution.mixture import Mixture
-from pdfe.deconvolution.observations import Observations
+from pdfe.deconvolution.rows import StandardRows
 from pdfe.work import blocks, map_threads
 
 USUAL_WIDTH = 0.008
@@ -38,7 +38,7 @@ class Folds:
     A step reads one batch of a large training set, and momentum carries the pull of the others.
     """
 
-    def __init__(self, rows: Observations) -> None:
+    def __init__(self, rows: StandardRows) -> None:
         rows, strays = _set_aside_strays(replace(rows, values=rows.values.clip(-_FARTHEST, _FARTHEST)))
         n = len(rows)
         rng = np.random.default_rng(0)
@@ -49,8 +49,8 @@ class Folds:
         fold_of = rng.permutation(distinct)[groups[order]] // max(
             1, min(distinct // 4, 1000 + distinct // 20)
         )
-        self.held_out: list[Observations] = []
-        self.batches: list[list[Observations]] = []
+        self.held_out: list[StandardRows] = []
+        self.batches: list[list[StandardRows]] = []
         batch = int(np.clip(n / 4, 5000, 20_000))
         for fold in range(min(4 if n <= 4000 else 2, distinct)):
             training = np.flatnonzero(fold_of != fold)[: batch * _STEPS_PER_CHECK * _MOST_CHECKS]
@@ -109,7 +109,7 @@ class Folds:
         return self._starts[n_kernels]
 
 
-def _set_aside_strays(rows: Observations) -> tuple[Observations, Floats]:
+def _set_aside_strays(rows: StandardRows) -> tuple[StandardRows, Floats]:
     """The rows to fit, and the values of the few that lie so far out that each would tear up a kernel."""
     distance = (np.abs(rows.values) / np.sqrt(1 + rows.variances)).max(axis=1)
     stray = distance > max(20, 3 * np.quantile(distance, 0.998, method="lower"))
@@ -125,7 +125,7 @@ def _tail(shape: Floats, strays: Floats) -> Mixture:
     return Mixture(np.full(count, 1 / count), np.zeros((count, len(shape))), np.array(covariances))
 
 
-def _shape(rows: Observations) -> Floats:
+def _shape(rows: StandardRows) -> Floats:
     """The covariance of the observed values, with outliers drawn in. h is measured against it."""
     exact, d = rows.at_face_value(), rows.values.shape[1]
     exact = replace(exact, values=exact.values.clip(-6, 6))
@@ -135,7 +135,7 @@ def _shape(rows: Observations) -> Floats:
     return mixture.covariances[0]
 
 
-def _rounding(rows: Observations) -> Floats:
+def _rounding(rows: StandardRows) -> Floats:
     """Smoothing that keeps kernels from settling on a rounded column's levels, where its errors don't."""
     extra = []
     for values, variances, measured in zip(rows.values.T, rows.variances.T, rows.measured.T, strict=True):

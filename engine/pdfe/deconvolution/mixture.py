@@ -7,7 +7,7 @@ import numpy as np
 
 from pdfe.core.validation import Floats, Ints
 from pdfe.deconvolution import kernels
-from pdfe.deconvolution.observations import Observations
+from pdfe.deconvolution.rows import StandardRows
 from pdfe.work import blocks, map_threads
 
 Result = TypeVar("Result")
@@ -23,7 +23,7 @@ class Mixture(NamedTuple):
     means: Floats
     covariances: Floats
 
-    def log_density(self, rows: Observations, groups: Ints = _NO_GROUPS) -> Floats:
+    def log_density(self, rows: StandardRows, groups: Ints = _NO_GROUPS) -> Floats:
         """The log density of each row, under the mixture convolved with that row's noise.
 
         With one kernel per row, `groups` leaves out the kernels that share a row's group.
@@ -33,13 +33,13 @@ class Mixture(NamedTuple):
         )
         return np.concatenate(parts) + rows.offset
 
-    def true_values(self, rows: Observations) -> tuple[Floats, Floats]:
+    def true_values(self, rows: StandardRows) -> tuple[Floats, Floats]:
         """The mean and variance (n, d) of each row's true value."""
         parts = self._map(rows, lambda at: kernels.row_moments(rows.values[at], rows.noise[at], *self))
         mean, square = np.concatenate(parts).transpose(1, 0, 2)
         return mean.copy(), np.maximum(square - mean**2, 0.0)
 
-    def pooled(self, rows: Observations) -> "Mixture":
+    def pooled(self, rows: StandardRows) -> "Mixture":
         """Each kernel's share of the rows, and the mean and covariance of their true values under it."""
         sums = np.sum(
             self._map(rows, lambda at: kernels.kernel_sums(rows.values[at], rows.noise[at], *self)), 0
@@ -63,7 +63,7 @@ class Mixture(NamedTuple):
             draws[at] = self.means[chosen[at]] + np.einsum("nab,nb->na", roots[chosen[at]], draws[at])
         return draws
 
-    def _map(self, rows: Observations, function: Callable[[slice], Result]) -> list[Result]:
+    def _map(self, rows: StandardRows, function: Callable[[slice], Result]) -> list[Result]:
         size = kernels.LANES * max(1, _PAIRS_PER_TASK // (kernels.LANES * len(self.weights)))
         return map_threads(function, blocks(len(rows), size) or [slice(0, 0)])
 

@@ -14,7 +14,7 @@ from pdfe.photometry.variables import Variables
 
 
 @dataclass(frozen=True, eq=False)
-class Noisy:
+class NoisyTable:
     """`errors` are standard deviations (n, d), or covariances (n, d, d) after `combine`."""
 
     observed: pd.DataFrame
@@ -23,7 +23,7 @@ class Noisy:
     curve: Callable[[Floats], Floats] | None = None  # the true density of one variable, or regression of two
 
     @classmethod
-    def of(cls, catalogue: pd.DataFrame, variables: Variables) -> "Noisy":
+    def of(cls, catalogue: pd.DataFrame, variables: Variables) -> "NoisyTable":
         """The columns behind `variables` with their errors. A simulation's `true_g` is the truth of `g`."""
         columns = replace(variables, colours=False)
         observed, truths = columns.values(catalogue), [f"true_{name}" for name in columns.names]
@@ -34,18 +34,18 @@ class Noisy:
     def __len__(self) -> int:
         return len(self.observed)
 
-    def __getitem__(self, rows: Any) -> "Noisy":
+    def __getitem__(self, rows: Any) -> "NoisyTable":
         true = None if self.true is None else self.true.iloc[rows]
-        return Noisy(self.observed.iloc[rows], self.errors[rows], true, self.curve)
+        return NoisyTable(self.observed.iloc[rows], self.errors[rows], true, self.curve)
 
-    def subset(self, most: int) -> "Noisy":
+    def subset(self, most: int) -> "NoisyTable":
         """At most this many of the rows that lack no value, the same ones on every call."""
         known = np.isfinite(self.observed).all(axis=1) & np.isfinite(self.errors.reshape(len(self), -1)).all(
             1
         )
         return self[np.sort(np.random.default_rng(0).permutation(np.flatnonzero(known))[:most])]
 
-    def combine(self, variables: Mapping[str, ArrayLike]) -> "Noisy":
+    def combine(self, variables: Mapping[str, ArrayLike]) -> "NoisyTable":
         """New variables from complete rows, each given as its weight on every column: [1, -1] is a colour."""
         matrix = np.array([*variables.values()], np.float64)
 
@@ -54,10 +54,10 @@ class Noisy:
 
         weighted = matrix @ self.errors if self.errors.ndim == 3 else matrix * self.errors[:, None, :] ** 2
         true = None if self.true is None else mapped(self.true)
-        return Noisy(mapped(self.observed), weighted @ matrix.T, true, self.curve)
+        return NoisyTable(mapped(self.observed), weighted @ matrix.T, true, self.curve)
 
 
-def add_noise(X: Table, low: ArrayLike, high: ArrayLike, random_state: int = 0) -> Noisy:
+def add_noise(X: Table, low: ArrayLike, high: ArrayLike, random_state: int = 0) -> NoisyTable:
     """Give each value a Gaussian error whose standard deviation is uniform between `low` and `high`.
 
     Each is one number, or one for each column.
@@ -69,4 +69,4 @@ def add_noise(X: Table, low: ArrayLike, high: ArrayLike, random_state: int = 0) 
     rng = np.random.default_rng(random_state)
     errors = rng.uniform(low, high, values.shape)
     true = pd.DataFrame(values, X.index if isinstance(X, pd.DataFrame) else None, names)
-    return Noisy(true + rng.normal(0, errors), errors, true)
+    return NoisyTable(true + rng.normal(0, errors), errors, true)

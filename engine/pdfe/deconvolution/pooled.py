@@ -6,12 +6,12 @@ import numpy as np
 
 from pdfe.core.validation import Floats
 from pdfe.deconvolution.mixture import Mixture, map_eigenvalues
-from pdfe.deconvolution.observations import Observations
+from pdfe.deconvolution.rows import StandardRows
 
 _MOMENTUM = 0.9
 
 
-def step(mixture: Mixture, rows: Observations, smoothing: Floats) -> Mixture:
+def step(mixture: Mixture, rows: StandardRows, smoothing: Floats) -> Mixture:
     """One step of extreme deconvolution, then a convolution with a kernel of covariance `smoothing`.
 
     Every kernel also gets d/2 imaginary rows shaped like the typical one, so none can collapse on a few rows.
@@ -24,7 +24,7 @@ def step(mixture: Mixture, rows: Observations, smoothing: Floats) -> Mixture:
     return Mixture(counts / counts.sum(), means, map_eigenvalues(covariances + smoothing, _positive))
 
 
-def iterate(mixture: Mixture, batches: Iterable[Observations], smoothing: Floats) -> Iterator[Mixture]:
+def iterate(mixture: Mixture, batches: Iterable[StandardRows], smoothing: Floats) -> Iterator[Mixture]:
     """A step for each batch, with Nesterov's momentum.
 
     Plain steps crawl where errors are wider than the kernels. Momentum has the same fixed points, and acts on
@@ -47,7 +47,7 @@ def iterate(mixture: Mixture, batches: Iterable[Observations], smoothing: Floats
         previous = current
 
 
-def scatter(count: int, rows: Observations, shape: Floats, rng: np.random.Generator) -> Mixture:
+def scatter(count: int, rows: StandardRows, shape: Floats, rng: np.random.Generator) -> Mixture:
     """A start: small copies of the covariance `shape` on `count` rows, well-measured ones for preference."""
     preference = 1 / (0.05 + np.minimum(rows.variances, 1e6).mean(axis=1))
     chosen = rng.choice(len(rows), count, replace=count > len(rows), p=preference / preference.sum())

@@ -5,7 +5,7 @@ from scipy.optimize import minimize_scalar
 
 from pdfe.core.validation import Floats
 from pdfe.deconvolution.mixture import Mixture
-from pdfe.deconvolution.observations import Observations
+from pdfe.deconvolution.rows import StandardRows
 from pdfe.errors import InputError
 from pdfe.work import checkpoint, quietly
 
@@ -22,7 +22,7 @@ def require_practical(rows: int) -> None:
         )
 
 
-def fit(rows: Observations, h: float | None, per_object: bool) -> tuple[list[Mixture], float]:
+def fit(rows: StandardRows, h: float | None, per_object: bool) -> tuple[list[Mixture], float]:
     """The iterations, from the Parzen estimate until the kernels settle, and the h that was used."""
     with quietly():
         factors = _local_factors(rows) if per_object else np.ones((len(rows), 1))
@@ -44,13 +44,13 @@ def _factorised(means: Floats, variances: Floats) -> Mixture:
     return Mixture(np.full(n, 1 / n), means, variances[:, :, None] * np.eye(d))
 
 
-def _parzen(rows: Observations, smoothing: Floats) -> Mixture:
+def _parzen(rows: StandardRows, smoothing: Floats) -> Mixture:
     """A kernel on each observation. Where its value is unknown, it is as wide as the distribution."""
     exact = rows.at_face_value()
     return _factorised(exact.values, smoothing + ~exact.measured)
 
 
-def _leave_one_out(rows: Observations, factors: Floats) -> float:
+def _leave_one_out(rows: StandardRows, factors: Floats) -> float:
     """The h under which the other objects' kernels make the observations likeliest.
 
     An object's duplicates are left out with it, or they would drive h to zero.
@@ -63,7 +63,7 @@ def _leave_one_out(rows: Observations, factors: Floats) -> float:
     return float(np.exp(minimize_scalar(loss, bounds=np.log([1e-3, 3]), options={"xatol": 0.01}).x))
 
 
-def _local_factors(rows: Observations) -> Floats:
+def _local_factors(rows: StandardRows) -> Floats:
     """Each object's width over the typical one, by Abramson's law: wider where objects are sparse."""
     exact, ones = rows.at_face_value(), np.ones((len(rows), 1))
     pilot = _parzen(rows, (_leave_one_out(exact, ones) * ones) ** 2).log_density(exact) - exact.offset

@@ -13,7 +13,7 @@ from scipy.special import softmax
 from pdfe.deconvolution import pooled
 from pdfe.deconvolution.folds import USUAL_WIDTH, Candidate, Folds
 from pdfe.deconvolution.mixture import Mixture, average
-from pdfe.deconvolution.observations import Observations
+from pdfe.deconvolution.rows import StandardRows
 from pdfe.work import checkpoint, quietly
 
 Rung = TypeVar("Rung", int, float)
@@ -35,7 +35,7 @@ class Choice(NamedTuple):
     share: float
 
 
-def fit(rows: Observations, n_kernels: int | None, h: float | None) -> tuple[list[Mixture], list[Choice]]:
+def fit(rows: StandardRows, n_kernels: int | None, h: float | None) -> tuple[list[Mixture], list[Choice]]:
     """The iterations of the estimate, and every candidate tried, the largest share first."""
     n, d = rows.values.shape
     counts = [count for count in KERNEL_COUNTS if count <= max(1, n / (4 + 2 * d))]

@@ -13,7 +13,7 @@ from pdfe import grids
 from pdfe.classification.evaluation import Evaluation
 from pdfe.core.validation import Floats
 from pdfe.deconvolution.edr import EDR, Estimate
-from pdfe.deconvolution.noisy import Noisy
+from pdfe.deconvolution.noisy import NoisyTable
 from pdfe.plots.chart import Axis, Chart, Line, Lines, Mark, Points, Polygons, band, bars, joined, span
 from pdfe.plots.contours import contours
 from pdfe.plots.style import ACCENT, AMBER, INK, MUTED
@@ -36,7 +36,7 @@ class Frame(NamedTuple):
 class Film:
     """A fitted `model` of `data`, seen along one or two `axes`: by label, weights on the columns."""
 
-    def __init__(self, model: EDR, data: Noisy, axes: Mapping[str, ArrayLike]) -> None:
+    def __init__(self, model: EDR, data: NoisyTable, axes: Mapping[str, ArrayLike]) -> None:
         self.model, self.last = model, model.n_iter_
         self.frame = cache(self._frame)
         self._matrix, self._seen = np.array([*axes.values()], np.float64), model.combine(axes)

@@ -4,7 +4,7 @@ import numpy as np
 
 from pdfe.deconvolution.edr import EDR, FORMS
 from pdfe.deconvolution.mixture import Mixture
-from pdfe.deconvolution.observations import Units
+from pdfe.deconvolution.rows import Units
 from pdfe.deconvolution.selection import Choice
 from pdfe.storage.schema import Estimator, ListOf, Maybe, Record
 from pdfe.storage.values import Array, Flag, Integer, Number, Text, require, require_shapes

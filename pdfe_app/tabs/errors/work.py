@@ -10,7 +10,7 @@ import pdfe
 from pdfe.classification.evaluation import Evaluation
 from pdfe.deconvolution import examples
 from pdfe.deconvolution.edr import EDR
-from pdfe.deconvolution.noisy import Noisy, add_noise
+from pdfe.deconvolution.noisy import NoisyTable, add_noise
 from pdfe.errors import InputError
 from pdfe.plots.errors import Film
 from pdfe_app.analysis import Setup
@@ -134,14 +134,14 @@ class Deconvolution:
             opening = "\n".join(["import pdfe", "from pdfe.deconvolution import examples", *imports, "", ""])
             lines.append(f"data = examples.{self.source}()")
         else:
-            kind = "Noisy" if self.noise is None else "add_noise"
+            kind = "NoisyTable" if self.noise is None else "add_noise"
             opening = prelude(self.setup, f"from pdfe.deconvolution.noisy import {kind}", *imports)
             cuts = dict(self.setup.cuts)
             lines += [
                 f"rows = pdfe.select_rows(catalogue, variables, cuts={cuts!r}, keep_incomplete=True).rows"
                 if self.population is None
                 else f"rows = selection.rows[selection.y == {self.population!r}]",
-                "data = Noisy.of(rows, variables)"
+                "data = NoisyTable.of(rows, variables)"
                 if self.noise is None
                 else f"data = {self._noise_code('rows')}",
             ]
@@ -181,7 +181,7 @@ class Deconvolution:
     def _sidebar_variables(self) -> Axes:
         return dict(zip(self.setup.variables.names, self.setup.variables.matrix.tolist(), strict=True))
 
-    def _population(self) -> Noisy:
+    def _population(self) -> NoisyTable:
         if self.is_example:
             return getattr(examples, self.source)()
         setup = self.setup
@@ -191,9 +191,9 @@ class Deconvolution:
             ).rows
         else:
             rows = setup.selection().rows[setup.selection().y == self.population]
-        return Noisy.of(rows, setup.variables) if self.noise is None else self._with_noise(rows)
+        return NoisyTable.of(rows, setup.variables) if self.noise is None else self._with_noise(rows)
 
-    def _with_noise(self, rows: Any) -> Noisy:
+    def _with_noise(self, rows: Any) -> NoisyTable:
         assert self.noise is not None
         X = rows[list(self.setup.columns)]
         unit = 1 if self.in_magnitudes else X.std()

@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose
 from scipy.special import logsumexp, softmax
 
 from pdfe.deconvolution.mixture import Mixture
-from pdfe.deconvolution.observations import Units, read_noise
+from pdfe.deconvolution.rows import Units, read_noise
 
 
 def random_covariances(rng, count, d):

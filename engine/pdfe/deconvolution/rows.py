@@ -14,7 +14,7 @@ _FARTHEST = 1e100  # beyond this, a squared distance would overflow
 
 
 @dataclass(frozen=True)
-class Observations:
+class StandardRows:
     """`values` (n, d), and `noise` as variances (n, d, 1) or covariances (n, d, d).
 
     `offset` (n,) turns a row's log density into that of its measured values alone, in the user's units.
@@ -27,8 +27,8 @@ class Observations:
     def __len__(self) -> int:
         return len(self.values)
 
-    def __getitem__(self, rows: Any) -> "Observations":
-        return Observations(self.values[rows], self.noise[rows], self.offset[rows])
+    def __getitem__(self, rows: Any) -> "StandardRows":
+        return StandardRows(self.values[rows], self.noise[rows], self.offset[rows])
 
     @property
     def variances(self) -> Floats:
@@ -43,11 +43,11 @@ class Observations:
         key = sum(column * np.exp(index / 7) for index, column in enumerate(self.values.T))
         return np.unique(key, return_inverse=True)[1]
 
-    def at_face_value(self) -> "Observations":
+    def at_face_value(self) -> "StandardRows":
         """The same rows taken as exact, without the values whose errors dwarf the whole distribution."""
         variances = self.variances
         vague = ~self.measured | (variances > np.maximum(9.0, np.median(variances, axis=0)))
-        return Observations(np.where(vague, 0.0, self.values), _UNKNOWN * vague[:, :, None], self.offset)
+        return StandardRows(np.where(vague, 0.0, self.values), _UNKNOWN * vague[:, :, None], self.offset)
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,7 @@ class Units:
             spread[index] = (high - low) / 1.349 or column[measured].std()
         return cls(centre, spread)
 
-    def observe(self, values: Floats, noise: Floats) -> Observations:
+    def observe(self, values: Floats, noise: Floats) -> StandardRows:
         """Standardise the result of `read_noise` and its values."""
         full = noise.shape[2] > 1
         values = np.clip((values - self.centre) / self.spread, -_FARTHEST, _FARTHEST)
@@ -87,7 +87,7 @@ class Units:
         if full:
             noise[rows, columns, :] = noise[rows, :, columns] = 0.0
         noise[rows, columns, columns if full else 0] = _UNKNOWN
-        return Observations(np.ascontiguousarray(values), np.ascontiguousarray(noise), offset)
+        return StandardRows(np.ascontiguousarray(values), np.ascontiguousarray(noise), offset)
 
 
 def variances_of(noise: Floats) -> Floats:
