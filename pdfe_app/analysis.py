@@ -15,8 +15,10 @@ from pdfe.classification.evaluation import Evaluation
 from pdfe.core.base import Density
 from pdfe.density.adaptive import AdaptiveProduct
 from pdfe.errors import InputError
-from pdfe.photometry.roles import MAX_CLASSES, Roles
-from pdfe.photometry.selection import Cuts, Selection, one_spelling
+from pdfe.photometry.classes import MAX_CLASSES, one_spelling
+from pdfe.photometry.cuts import Cuts
+from pdfe.photometry.roles import Roles
+from pdfe.photometry.selection import Selection
 from pdfe.photometry.variables import Variables
 from pdfe.plots.style import Palette
 from pdfe.work import checkpoint

@@ -8,9 +8,9 @@ import pandas as pd
 import param
 
 from pdfe.core.validation import MAX_VARIABLES
+from pdfe.photometry.classes import guess_target
+from pdfe.photometry.cuts import Cuts
 from pdfe.photometry.names import parse_band
-from pdfe.photometry.roles import guess_target
-from pdfe.photometry.selection import Cuts
 from pdfe.photometry.variables import Variables
 from pdfe_app.analysis import ESTIMATORS, Catalogue, Setup
 from pdfe_app.runner import Runner

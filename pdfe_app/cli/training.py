@@ -32,7 +32,8 @@ def read_training(
     colours: bool = False,
 ) -> Training:
     from pdfe.core.validation import quoted
-    from pdfe.photometry.roles import find_class, find_column, find_filters, guess_target
+    from pdfe.photometry.classes import find_class, guess_target
+    from pdfe.photometry.roles import find_column, find_filters
     from pdfe.photometry.selection import describe
 
     catalogue = pdfe.read_catalogue(paths, table)

@@ -20,7 +20,7 @@ from pdfe.deconvolution.pairing import follow_columns
 from pdfe.errors import InputError
 
 if TYPE_CHECKING:
-    from pdfe.photometry.selection import Cuts
+    from pdfe.photometry.cuts import Cuts
     from pdfe.photometry.variables import Variables
 
 HELD_OUT_SHARE = 1 / 3

@@ -1,143 +1,153 @@
-"""Find a catalogue's magnitudes and their errors, and blank the numbers that stand for "not measured"."""
+"""How one column of magnitudes or fluxes is read: markers, zero point, extinction and errors."""
 
-from collections import Counter
-from collections.abc import Collection
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
-from pandas.api.types import is_bool_dtype, is_float_dtype, is_numeric_dtype
 
-from pdfe.core.validation import Floats
-from pdfe.photometry.names import BandName, parse_band, says_magnitude, without_error_word
+from pdfe.core.missing import NOT_DETECTED, is_undetected
+from pdfe.core.validation import Floats, quoted
+from pdfe.errors import InputError
+from pdfe.photometry import cells
+from pdfe.photometry.names import says_inverse_variance, says_transmission
 
-_NO_MAGNITUDE = 90  # ±99, -9999 and the like, also once an extinction has been subtracted from them
-_LARGE_MARKERS = (99, 99.9, 99.99, 99.999, 999, 999.9, 999.99, 1000, 9999, 9999.99, 99999)
-_SMALL_MARKERS = (-1, -9, -9.9, -9.99, -9.999)
-_BRIGHTEST_TYPICAL, _FAINTEST_TYPICAL = 5, 40
-_SMALLEST_TYPICAL = 2  # below it, a column holds corrections or differences
-_WIDEST_COLOUR, _HIGHEST_TYPICAL_REDSHIFT = 6, 13
-_SAMPLE_ROWS, _STRAY_SHARE = 2000, 0.05
-
-
-def numeric_columns(catalogue: pd.DataFrame) -> list[str]:
-    return [
-        name
-        for name, dtype in catalogue.dtypes.items()
-        if isinstance(name, str) and is_numeric_dtype(dtype) and not is_bool_dtype(dtype)
-    ]
+POGSON = 2.5 / np.log(10)
+_LEAST_SIGNAL, _USUAL_DETECTION = 1.0, 5.0
+_FAINT_SHARE = 0.2
+_MOST_EXTINCTION = 50
 
 
-def band_columns(catalogue: pd.DataFrame) -> dict[str, BandName]:
-    """The columns that hold a band's measurements, in every kind of magnitude that the catalogue has."""
-    named = {column: parse_band(column) for column in numeric_columns(catalogue)}
-    bands = {column: name for column, name in named.items() if name and not name.is_error}
-    present = {str(column).lower() for column in catalogue.columns}
-    coordinates = {band for band, partner in (("b", "l"), ("y", "x")) if partner in present}
-    typical = {column: _typical(catalogue[column]) for column in bands}
-    bare = [column for column, name in bands.items() if name.is_bare and name.band not in coordinates]
+class UnknownZeroPoint(InputError):
+    """Fluxes cannot become magnitudes until their zero point is given. `columns` lists them."""
 
-    def holds_band(column: str, name: BandName) -> bool:
-        if name.band in coordinates and name.is_bare:
-            return False
-        if says_magnitude(column):
-            return not abs(typical[column]) < _SMALLEST_TYPICAL
-        others = [typical[other] for other in bare if other != column and np.isfinite(typical[other])]
-        if name.band == "z" and name.is_bare and np.isfinite(typical[column]):
-            if others and np.median(others) < _FAINTEST_TYPICAL:
-                return abs(typical[column] - float(np.median(others))) < _WIDEST_COLOUR
-            return (bool(others) or "y" not in coordinates) and typical[column] > _HIGHEST_TYPICAL_REDSHIFT
-        in_a_set = name.is_bare and len(bare) > 2
-        return in_a_set or not (typical[column] < _BRIGHTEST_TYPICAL or typical[column] > _FAINTEST_TYPICAL)
-
-    return {column: name for column, name in bands.items() if holds_band(column, name)}
+    def __init__(self, message: str, columns: tuple[str, ...] = ()) -> None:
+        super().__init__(message)
+        self.columns = columns
 
 
-def pair_errors(catalogue: pd.DataFrame, bands: dict[str, BandName]) -> dict[str, str]:
-    """For each numeric column that has one, its column of errors."""
-    numeric = numeric_columns(catalogue)
-    owners = {column: owner for column in numeric for owner, found in [without_error_word(column)] if found}
-    by_name = {column.lower(): column for column in reversed(numeric)}
-    pairs: dict[str, str] = {}
-    for error, owner in owners.items():
-        # Gmag and gmag may both be there, each with its own errors.
-        spelled_alike = (column for column in numeric if column in error and column.lower() == owner)
-        if owner in by_name:
-            pairs.setdefault(next(spelled_alike, by_name[owner]), error)
-    errors = {column: name for column in owners if (name := parse_band(column))}
-    set_sizes = Counter(name.pattern for name in errors.values())
-    taken = {error for column, error in pairs.items() if column not in bands}
-    for column, band in bands.items():
-        # SDSS dereddens its model magnitudes. A lone z_err beside a redshift z is the redshift's.
-        kinds = [band.kind, *(["model"] if band.kind in ("dered", "") else []), ""]
-        fitting = [
-            error
-            for error, name in errors.items()
-            if name.band == band.band and (error not in taken or set_sizes[name.pattern] > 1)
-        ]
-        ranked = [error for kind in kinds for error in fitting if errors[error].kind == kind]
-        ranked += fitting if len(fitting) == 1 and band.kind in ("dered", "") else []
-        if ranked and column not in pairs:
-            pairs = {key: error for key, error in pairs.items() if key in bands or error != ranked[0]}
-            pairs[column] = ranked[0]
-    return {column: pairs[column] for column in numeric if column in pairs}
+@dataclass(frozen=True)
+class Band:
+    """A column of magnitudes or of fluxes. Its errors and extinction are read if a table has them."""
+
+    column: str
+    name: str = ""  # such as "g" or "f475w"; empty for a magnitude in no known band
+    errors: str | None = None  # a column of standard deviations or, if named so, inverse variances
+    extinction: str | None = None  # a column of magnitudes to subtract or, if named so, of transmissions
+    is_dereddened: bool = False  # already in the catalogue
+    keeps_extinction: bool = False  # whatever columns of extinction a catalogue has
+    is_flux: bool = False
+    zero_point: float | None = None  # the magnitude of a flux of one
+    zero_is_real: bool = False  # among bright or absolute magnitudes, 0 and -1 are no markers
+    offset: float = 0.0  # added, to go between Vega and AB
+    softening: float | None = None  # for asinh magnitudes, the magnitude of a flux of zero
+    least_signal: float = _LEAST_SIGNAL  # without softening, a flux under this many errors is not detected
+    is_absent: bool = False  # a model's band that the catalogue lacks
+
+    def cells(self, table: pd.DataFrame) -> Floats:
+        """The column in its own units, with markers blanked and non-detections tagged."""
+        if self.is_absent:
+            return np.full(len(table), np.nan)
+        if self.is_flux:
+            return cells.flux_cells(table, self.column, self.errors if self.errors in table else None)
+        return cells.magnitude_cells(table, self.column, self.zero_is_real)
+
+    def magnitudes(self, table: pd.DataFrame) -> Floats:
+        """The column as magnitudes, less its extinction."""
+        values, shift = self.cells(table), self._shift(table)
+        undetected = is_undetected(values)
+        with np.errstate(all="ignore"):
+            if self.softening is not None:
+                flux = values if self.is_flux else 10 ** (-0.4 * values)
+                magnitudes = self.softening - POGSON * np.arcsinh(flux / (2 * self._softening_flux(shift)))
+            elif self.is_flux:
+                noise = self._spreads(table, self.errors) if self.errors in table else 0
+                undetected |= (values <= 0) | (values < self.least_signal * noise)
+                magnitudes = shift - 2.5 * np.log10(values)
+            else:
+                magnitudes = values + shift
+        return np.where(undetected, NOT_DETECTED, np.where(np.isfinite(magnitudes), magnitudes, np.nan))
+
+    def deviations(self, table: pd.DataFrame, errors: str) -> Floats:
+        """The standard deviations of `magnitudes`, from the column `errors`."""
+        if self.is_absent:
+            return np.full(len(table), np.nan)
+        spreads = self._spreads(table, errors)
+        if self.softening is None and not self.is_flux:
+            return spreads
+        values = self.cells(table)
+        with np.errstate(all="ignore"):
+            flux = values if self.is_flux else 10 ** (-0.4 * values)
+            softening = 0 if self.softening is None else self._softening_flux(self._shift(table))
+            return spreads * (POGSON if self.is_flux else flux) / np.hypot(flux, 2 * softening)
+
+    def columns_read(self, columns: Iterable[str]) -> list[str]:
+        """Those of a table's `columns` that `magnitudes` looks at."""
+        if self.is_absent:
+            return []
+        columns = list(columns)
+        helpers = [self.errors if self.is_flux else None, self.extinction]
+        limits = cells.limit_columns(columns, self.column)
+        return [self.column, *(column for column in helpers if column and column in columns), *limits]
+
+    def with_depth_of(self, table: pd.DataFrame) -> "Band":
+        """With the softening or the detection limit that suits a training catalogue, for a model to keep."""
+        values = self.cells(table)
+        known = np.isfinite(values)
+        has_errors = self.errors is not None and self.errors in table
+        if self.is_flux and self.zero_point is not None and known.any():
+            noise = _sky_noise(
+                values[known], self._spreads(table, self.errors)[known] if has_errors else None
+            )
+            # Lupton, Gunn & Szalay (1999) soften by about the noise. Rounded, it ignores a few rows.
+            return replace(self, softening=round(float(self.zero_point - 2.5 * np.log10(noise)), 1))
+        if not self.is_flux and has_errors and is_undetected(values).any():
+            spreads = self._spreads(table, self.errors)[known]
+            if (spreads := spreads[spreads > 0]).size:
+                signal = np.clip(POGSON / np.quantile(spreads, 0.999), _LEAST_SIGNAL, _USUAL_DETECTION)
+                return replace(self, least_signal=round(float(signal), 1))
+        return self
+
+    def _shift(self, table: pd.DataFrame) -> Floats | float:
+        """What is added to a magnitude, or to -2.5 log10 of a flux."""
+        require_zero_points([self])
+        shift = self.offset + ((self.zero_point or 0) if self.is_flux else 0)
+        if self.extinction is None or self.extinction not in table:
+            return shift
+        extinction = cells.numbers(table, self.extinction)
+        if says_transmission(self.extinction):
+            with np.errstate(all="ignore"):
+                extinction = -2.5 * np.log10(extinction)
+        return shift - np.where((extinction > -1) & (extinction < _MOST_EXTINCTION), extinction, np.nan)
+
+    def _softening_flux(self, shift: Floats | float) -> Floats | float:
+        assert self.softening is not None
+        return 10 ** (0.4 * (shift - self.softening))
+
+    def _spreads(self, table: pd.DataFrame, errors: str | None) -> Floats:
+        """Standard deviations in the column's own units."""
+        assert errors is not None
+        values = cells.numbers(table, errors) if self.is_flux else cells.magnitude_error_cells(table, errors)
+        with np.errstate(all="ignore"):
+            return values**-0.5 if says_inverse_variance(errors) else values
 
 
-def without_markers(catalogue: pd.DataFrame, only: Collection[str] | None = None) -> pd.DataFrame:
-    """The catalogue with NaN for missing-value markers in magnitudes and their errors, or in `only` those."""
-    bands = band_columns(catalogue)
-    errors = pair_errors(catalogue, bands)
-    blanks: dict[str, np.ndarray] = {}
-    for column in numeric_columns(catalogue):
-        error = errors.get(column)
-        if only is not None and column not in only and error not in only:
-            continue
-        if without_error_word(column)[1]:
-            if says_magnitude(column):
-                blanks[column] = blanks.get(column, False) | _error_markers(_floats(catalogue[column]))
-        elif column in bands or (says_magnitude(column) and is_float_dtype(catalogue[column])):
-            blanks[column] = _magnitude_markers(catalogue[column])
-            if error is not None:
-                values = _floats(catalogue[error])
-                unmeasured = (values <= 0) & (blanks[column] | catalogue[column].isna().to_numpy())
-                blanks[error] = blanks.get(error, False) | _error_markers(values) | unmeasured
-    cleaned = catalogue.copy(deep=False)
-    for column, blank in blanks.items():
-        if blank.any():
-            cleaned[column] = catalogue[column].mask(blank)
-    return cleaned
+def require_zero_points(bands: Sequence[Band]) -> None:
+    if unknown := tuple(band.column for band in bands if band.is_flux and band.zero_point is None):
+        raise UnknownZeroPoint(
+            f"The fluxes in {quoted(unknown)} have no known zero point. Give the magnitude of a flux of one "
+            "(22.5 for nanomaggies, 23.9 for µJy, 31.4 for nJy): with --zero-point, on the Catalogue tab, or "
+            'as roles={"*": {"zero_point": 23.9}}.',
+            unknown,
+        )
 
 
-def _magnitude_markers(column: pd.Series) -> np.ndarray:
-    values, typical = _floats(column), _typical(column)
-    if abs(typical) > _FAINTEST_TYPICAL:  # fluxes under a band's name
-        return _among(-values, _LARGE_MARKERS)
-    markers = np.abs(values) >= _NO_MAGNITUDE
-    if not typical < _BRIGHTEST_TYPICAL:  # among colours or absolute magnitudes, 0 and -1 are real
-        markers |= _among(values, (0, *_SMALL_MARKERS))
-    return markers
-
-
-def _error_markers(values: Floats) -> np.ndarray:
-    return _among(np.abs(values), _LARGE_MARKERS) | _among(values, _SMALL_MARKERS)
-
-
-def _among(values: Floats, markers: tuple[float, ...]) -> np.ndarray:
-    """Compared in single precision, in which FITS files hold 99.99."""
-    with np.errstate(over="ignore"):
-        return np.isin(values.astype(np.float32), np.array(markers, np.float32))
-
-
-def _typical(column: pd.Series) -> float:
-    """The median of the values that cannot be markers, or NaN; their largest if they cannot be magnitudes."""
-    for stride in (max(1, len(column) // _SAMPLE_ROWS), 1):
-        values = _floats(column.iloc[::stride])
-        marked = _error_markers(values) | (values == 0) | (np.abs(values + 9999) < _FAINTEST_TYPICAL)
-        if (real := values[np.isfinite(values) & ~marked]).size:
-            # No magnitude lies between these two, so a column with many that do is a radius, say, or a speed.
-            unlike = (np.abs(real) > _FAINTEST_TYPICAL + 5) & (np.abs(real) < _NO_MAGNITUDE)
-            return float(np.abs(real).max() if unlike.mean() > _STRAY_SHARE else np.median(real))
-    return np.nan
-
-
-def _floats(column: pd.Series) -> Floats:
-    return column.to_numpy(np.float64, na_value=np.nan)
+def _sky_noise(fluxes: Floats, spreads: Floats | None) -> float:
+    """The error of a flux near zero: that of the faintest objects, or what their scatter shows of it."""
+    if spreads is not None:
+        faint = spreads[(fluxes <= np.quantile(fluxes, _FAINT_SHARE)) & (spreads > 0) & np.isfinite(spreads)]
+        if faint.size:
+            return float(np.median(faint))
+    if (negative := fluxes[fluxes < 0]).size:
+        return float(np.median(-negative)) / 0.6745  # half of a Gaussian
+    return float(np.quantile(fluxes, 0.01)) / _USUAL_DETECTION or 1.0

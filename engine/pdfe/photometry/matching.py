@@ -1,72 +1,202 @@
-"""Find a model's columns in a catalogue that may call them something else."""
+"""Set a model's columns and cuts against a catalogue that may name and measure them differently."""
 
+from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
-from pdfe.core.validation import quoted
+from pdfe.core.validation import Table, as_frame, quoted
 from pdfe.errors import InputError
-from pdfe.photometry.bands import band_columns, numeric_columns, pair_errors
-from pdfe.photometry.names import parse_band
-from pdfe.photometry.roles import find_column
+from pdfe.photometry.bands import Band, require_zero_points
+from pdfe.photometry.cells import is_marker, read_numbers
+from pdfe.photometry.corrections import Corrections, checked
+from pdfe.photometry.counterparts import HOW_TO_NAME, Counterparts, converted
+from pdfe.photometry.cuts import Cut, Cuts, Term, terms_of
+from pdfe.photometry.roles import Roles, find_column
 from pdfe.photometry.variables import Variables
+
+NO_COLUMN = "-"  # among `filters`, for a band that the catalogue lacks
+
+
+@dataclass(frozen=True)
+class Match:
+    """How one catalogue is read for one model."""
+
+    variables: Variables  # the catalogue's own columns, in the model's order and converted to its magnitudes
+    cuts: tuple[Cut, ...]
+    columns: tuple[str, ...]  # all that are read
+    absent: tuple[str, ...]  # the model's bands that the catalogue lacks, which count as not observed
+    notes: tuple[str, ...]  # whatever was assumed or left out, as sentences for the user
+
+    def read(self, rows: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, NDArray[np.bool_]]]:
+        """`rows` ready for `variables`, and by cause those that cannot be scored: bad cells, then cuts."""
+        numbers, faults = rows[list(self.columns)], {}
+        terms = [*_terms(self.variables), *(term for cut in self.cuts for term in cut.terms)]
+        errors = _error_columns(self.variables)
+        for column in dict.fromkeys([*(name for term in terms for name in _number_columns(term)), *errors]):
+            numbers[column], faults[f"{column} is not a number"] = read_numbers(rows[column])
+        if errors:
+            measured = np.isfinite(self.variables.magnitudes(numbers))
+            for column, index in errors.items():
+                values = numbers[column].to_numpy()
+                negative = (values < 0) & measured[:, index]
+                faults[f"{column} is negative"] = negative & ~is_marker(values)
+                numbers[column] = np.where(negative, np.nan, values)
+        for cut in self.cuts:
+            faults |= cut.faults(numbers)
+        return numbers, faults
+
+
+def match_catalogue(
+    variables: Variables,
+    catalogue: Table,
+    cuts: Cuts | None = None,
+    filters: Sequence[str] | None = None,
+    roles: Roles | Corrections | None = None,
+) -> Match:
+    """Find a model's columns and cuts in a catalogue.
+
+    Parameters
+    ----------
+    variables, cuts : the model's. Errors are looked for only if `variables` has them.
+    catalogue : the catalogue, or any of its rows.
+    filters : its column for each of the model's, where the names don't show it; "-" for one that it lacks.
+    roles : corrections to what its columns are taken for, as for `guess_roles`.
+
+    Returns
+    -------
+    Match
+
+    Examples
+    --------
+    >>> match = match_catalogue(Variables(["u", "g", "r"]), pd.DataFrame({"rmag": [19.0], "gmag": [19.5]}))
+    >>> match.columns, match.absent
+    (('gmag', 'rmag'), ('u',))
+    """
+    catalogue = as_frame(catalogue)
+    details = checked(roles.corrections if isinstance(roles, Roles) else roles, catalogue.columns)
+    matcher = _Matcher(Counterparts(catalogue, details))
+    own = matcher.variables(variables, filters)
+    found = (matcher.cut(name, limits, variables) for name, limits in (cuts or {}).items())
+    own_cuts = tuple(cut for cut in found if cut)
+    terms = [*_terms(own), *(term for cut in own_cuts for term in cut.terms)]
+    require_zero_points([term for term in terms if isinstance(term, Band)])
+    read = [term.columns_read(catalogue.columns) if isinstance(term, Band) else [term] for term in terms]
+    columns = dict.fromkeys([*(column for each in read for column in each), *_error_columns(own)])
+    absent = [
+        name
+        for name, band in zip(variables.columns, own.column_bands, strict=True)
+        if band and band.is_absent
+    ]
+    if len(absent) == len(own.columns):
+        raise InputError(f"The catalogue has no column {quoted(absent)}. To go on, {HOW_TO_NAME}.")
+    notes = [f"The catalogue lacks {quoted(absent)}, so every row is scored without."] if absent else []
+    notes += [f"{assumption}: {quoted(names)}." for assumption, names in matcher.assumed.items()]
+    return Match(own, own_cuts, tuple(columns), tuple(absent), tuple(notes))
+
+
+class _Matcher:
+    """Translates a model's terms into a catalogue's, each once, and keeps what it had to assume."""
+
+    def __init__(self, counterparts: Counterparts) -> None:
+        self._counterparts, self._columns = counterparts, counterparts.catalogue.columns
+        self._found: dict[Term, Term | None] = {}
+        self.assumed: dict[str, list[str]] = defaultdict(list)
+
+    def variables(self, wanted: Variables, filters: Sequence[str] | None) -> Variables:
+        if filters is not None and len(filters) != len(wanted.columns):
+            raise InputError(f"Name one column for each of the model's {quoted(wanted.columns)}.")
+        terms: list[Term] = []
+        for term, named in zip(_terms(wanted), filters or [None] * len(wanted.columns), strict=True):
+            found = self._term(term, named)
+            if found is None and not isinstance(term, Band):
+                raise InputError(f"The catalogue has no column {term!r}. To go on, {HOW_TO_NAME}.")
+            terms.append(found or Band(f"no {_column(term)}", is_absent=True))
+        errors = None
+        if wanted.errors is not None:
+            errors = [self._errors(*each) for each in zip(terms, wanted.columns, wanted.errors, strict=True)]
+        bands = [term for term in terms if isinstance(term, Band)]
+        return Variables([_column(term) for term in terms], wanted.colours, errors, bands)
+
+    def cut(self, name: str, limits: tuple[float | None, float | None], wanted: Variables) -> Cut | None:
+        plain = [column for column in self._columns if column not in self._counterparts.bands]
+        terms = [self._term(term) for term in terms_of(name, limits, wanted, plain)]
+        if None in terms:
+            self.assumed["Cuts of the model's that were not applied, for want of a column"].append(name)
+            return None
+        return Cut(name, *limits, tuple(term for term in terms if term))
+
+    def _term(self, wanted: Term, named: str | None = None) -> Term | None:
+        if wanted not in self._found:
+            column = None if named in (None, NO_COLUMN) else find_column(self._columns, str(named))
+            if named == NO_COLUMN:
+                self._found[wanted] = None
+            elif isinstance(wanted, Band):
+                self._found[wanted] = self._band(wanted, column)
+            else:
+                self._found[wanted] = column or self._plain(wanted)
+        return self._found[wanted]
+
+    def _band(self, wanted: Band, column: str | None) -> Band | None:
+        band = self._counterparts.named(wanted, column) if column else self._counterparts.find(wanted)
+        if band is None:
+            return None
+        band, assumptions = converted(wanted, band)
+        for assumption in assumptions:
+            self.assumed[assumption].append(band.column)
+        return band
+
+    def _plain(self, wanted: str) -> str | None:
+        spelled = [column for column in self._columns if str(column).lower() == wanted.lower()]
+        if wanted.lower() == "z":  # the model's is no band
+            spelled = [column for column in spelled if column not in self._counterparts.bands]
+        return find_column(spelled, wanted) if spelled else None
+
+    def _errors(self, term: Term, fitted_column: str, fitted_errors: str) -> str:
+        column, said = _column(term), self._counterparts.details.get(_column(term), {})
+        if isinstance(term, Band) and term.is_absent:
+            return column
+        if column == fitted_column and fitted_errors in self._columns and "errors" not in said:
+            return fitted_errors
+        if errors := self._counterparts.errors.get(column):
+            return errors
+        raise InputError(f"The model uses errors, and {column!r} has none, such as {fitted_errors!r}.")
+
+
+def _terms(variables: Variables) -> list[Term]:
+    return [band or column for band, column in zip(variables.column_bands, variables.columns, strict=True)]
+
+
+def _column(term: Term) -> str:
+    return term.column if isinstance(term, Band) else term
+
+
+def _number_columns(term: Term) -> list[str]:
+    if not isinstance(term, Band):
+        return [term]
+    columns = [term.column, term.errors if term.is_flux else None, term.extinction]
+    return [] if term.is_absent else [column for column in columns if column]
+
+
+def _error_columns(variables: Variables) -> dict[str, int]:
+    """The columns of errors that the catalogue has, each with the position of its variable."""
+    bands = variables.column_bands
+    return {
+        errors: index
+        for index, errors in enumerate(variables.errors or ())
+        if not ((band := bands[index]) and band.is_absent)
+    }
 
 
 def match_columns(
     needed: Variables, catalogue: pd.DataFrame, filters: Sequence[str] | None
 ) -> dict[str, str]:
-    """The catalogue's column for each column and error column of `needed`. `filters` settles the former."""
-    bands = band_columns(catalogue)
-    if filters is not None and len(filters) != len(needed.columns):
-        raise InputError(f"Name one column for each of the model's {quoted(needed.columns)}.")
-
-    def magnitudes(name: str) -> str:
-        wanted = parse_band(name)
-        alike = [column for column, band in bands.items() if wanted and band.band == wanted.band]
-        spelled = [column for column in catalogue.columns if str(column).lower() == name.lower()]
-        if spelled and not _is_redshift_for_band(spelled[0], needed, catalogue, bands):
-            return find_column(spelled, name)
-        # u may be umag. But psfMag_u is not dered_u, nor is Gaia's Gmag SDSS's g.
-        if wanted and len(alike) == 1 and _same_system(name, alike[0]):
-            return alike[0]
-        if spelled and not alike:
-            raise InputError(f"The model needs the z band, but column {spelled[0]!r} holds redshifts.")
-        hint = f", only {quoted(alike)}, which may be another kind of magnitude" if alike else ""
-        raise InputError(
-            f"The catalogue has no column {name!r}{hint}; rename its columns to the model's "
-            f"{', '.join(needed.columns)}, or list them in that order with --filters."
-        )
-
-    found = (
-        [find_column(catalogue.columns, name) for name in filters]
-        if filters
-        else map(magnitudes, needed.columns)
-    )
-    matched = dict(zip(needed.columns, found, strict=True))
-    if needed.errors is not None:
-        paired = pair_errors(catalogue, bands)
-        for name, error in zip(needed.columns, needed.errors, strict=True):
-            as_fitted = matched[name] == name and error in catalogue.columns
-            if not as_fitted and matched[name] not in paired:
-                raise InputError(f"The model uses errors, and {matched[name]!r} has none, such as {error!r}.")
-            matched[error] = error if as_fitted else paired[matched[name]]
-    return matched
-
-
-def _is_redshift_for_band(column: str, needed: Variables, catalogue: pd.DataFrame, bands: dict) -> bool:
-    """A model's z is the band unless its other magnitudes have longer names."""
-    others = [band for name in needed.columns if name.lower() != "z" and (band := parse_band(name))]
-    is_band = any(band.is_bare for band in others) or len(needed.columns) == 1
-    return column.lower() == "z" and is_band and column not in bands and column in numeric_columns(catalogue)
-
-
-def _same_system(first: str, second: str) -> bool:
-    """Whether two names of one band can be the same magnitude: they say the same, or one says nothing."""
-    one, other = parse_band(first), parse_band(second)
-    assert one and other
-    capitals = [
-        name[0].isupper() and not name.isupper() and name[1:].lstrip("_") == "mag" for name in (first, second)
-    ]
-    if capitals[0] != capitals[1] and one.band in "ugriz":
-        return False
-    return one.kind == other.kind or {one.kind, other.kind} <= {"", "sdss", "2mass", "wise", "galex", "model"}
+    """The catalogue's column for each column and error column of `needed`."""
+    match = match_catalogue(needed, catalogue, filters=filters)
+    if match.absent:
+        raise InputError(f"The catalogue has no column {quoted(match.absent)}.")
+    ours, theirs = ([*each.columns, *(each.errors or ())] for each in (needed, match.variables))
+    return dict(zip(ours, theirs, strict=True))

@@ -1,38 +1,53 @@
-"""What a column's name says: the band, the kind of magnitude, and whether it is an error."""
+"""What a column's name says: the band, the kind of magnitude or flux, and whether it is an error."""
 
 import re
 from dataclasses import dataclass
 from functools import lru_cache
 
-# Blue to red. The numbers are Spitzer's wavelengths in microns.
-BANDS = (
-    *("fuv", "nuv", "u", "b", "bp", "g", "v", "r", "rp", "i", "z", "y", "j", "h", "k", "ks"),
-    *("w1", "3.6", "4.5", "w2", "5.8", "8.0", "w3", "w4", "24"),
-)
-_BAND = "|".join(re.escape(band) for band in sorted(BANDS, key=len, reverse=True))
+from pdfe.photometry.passbands import NUMBERED, WAVELENGTHS
+
+_NAMED = sorted({band.lower() for band in WAVELENGTHS}, key=lambda band: (-len(band), band))
+_BAND = "|".join([NUMBERED, *map(re.escape, _NAMED)])
 _PLAIN = r"magnitude|mag|mpro|band|(?<=_)c?m(?![a-z])|^m(?=_)"  # words that say no more than "magnitude"
+_FLUX = r"flux|^f(?:nu)?_(?!.*mag)"
+_FLUX_UNIT = r"(?<![a-z])(?:[nuµm]?jy|nmgy|nanomaggies)(?![a-z])"
+_DEREDDENED = r"dered(?:dened)?|(?:ext_?)?corr(?:ected)?(?![a-z])|(?<![0-9.])0$"
 _KINDS = (
-    r"dered|psf|c?model|petro|fiber|fibre|kron|auto|aper|ap|mean|phot|obs|total|ab|vega|com"
-    r"|sdss|ps1|2mass|gaia|wise|galex|des|lsst|hsc"
+    r"psf|c?model|petro|fiber|fibre|kron|auto|aper|ap|iso|gaap|mean|phot|obs|(?:ps)?total|tot|ab|vega|com"
+    r"|sdss|ps1|2mass|gaia|wise|galex|des|lsst|hsc|java|vista|ukidss|irac|hst|acs|wfc3|uvis|jwst|nircam|miri"
 )
-_WORD = rf"(?:{_PLAIN}|{_KINDS}|(?<=[a-z_])[0-3]|[\W_])"
+_WORD = rf"(?:{_PLAIN}|{_FLUX}|{_FLUX_UNIT}|{_DEREDDENED}|{_KINDS}|(?<=[a-z_])[1-3]|[\W_])"
 _MADE_OF_KNOWN_WORDS = re.compile(rf"{_WORD}*?(?P<band>{_BAND}){_WORD}*")
-_BAND_AMONG_OTHER_WORDS = re.compile(rf"(?<![a-z0-9])(?P<band>{_BAND})(?:mag)?(?![a-z0-9])")
-_MAGNITUDE = re.compile(r"(?<!^i)mag(?!e\b|es\b|e_|n[ie]f|net|ell)|mpro")
-_ERROR = re.compile(r"^[es]_|_e$|error|err|sigma|sig|uncertainty|unc|^[ed](?=\w{1,3}mag$)|^e(?=[ugrizy]$)")
-# Not measured apparent magnitudes, although their names hold a band and "mag".
+_BAND_AMONG_OTHER_WORDS = re.compile(rf"(?<![a-z0-9])(?<!^f_)(?P<band>{_BAND})(?:mag|flux)?(?![a-z0-9])")
+_MAGNITUDE = re.compile(r"(?<!^i)(?<!nano)mag(?!e\b|es\b|e_|n[ie]f|net|ell)|mpro")
+_INVERSE_VARIANCE = r"ivar|inv(?:erse)?_?var(?:iance)?"
+_ERROR = re.compile(
+    rf"^[es]_|_e$|error|err|sigma|sig|uncertainty|unc|{_INVERSE_VARIANCE}"
+    r"|^[ed](?=\w{1,3}mag$)|^e(?=[ugrizy]$|f\d{3})"
+)
+# Not an object's measured brightness, although their names hold a band and "mag" or "flux".
 _OTHER_QUANTITY = re.compile(
-    r"true|abs|flag|lim|ext|flux|ivar|snr|chi|std|min|max|diff|delta|correction|zp|depth|colou?r|nb_|npt"
+    r"true|abs|flag|lim|ext(?!_?corr|_(decam|lsst|hsc|megacam|panstarrs))|ivar|snr|chi|std|min|max|diff|delta"
+    r"|correction|zp|depth|colou?r|nb_|npt|over|frac|ratio|sky|radius|excess|resid"
     rf"|[+-]$|^[fnqlur]_({_BAND})mag$"  # the last are VizieR's flags and notes
+)
+_MICRONS = re.compile(r"\[(\d+)(?:\.(\d))?\]|__(\d+)(?:_(\d))?_$")  # VizieR's [3.4], or __3_4_ in CSV
+_WISE_BY_MICRONS = {"3.4": "w1", "4.6": "w2", "12": "w3", "22": "w4"}
+_CAPITAL = re.compile(r"(?<![A-Za-z])[UGRIZ](?=[_ ]?[Mm]ag)|(?<=[Mm]ag[_ ])[UGRIZ]$")
+_OPTICAL = r"[fn]uv|[ugrizy]|[br]p|w[1-4]"
+_COLOUR = re.compile(
+    rf"\(?({_BAND})(mag)? ?- ?({_BAND})(mag)?\)?_?0?|({_OPTICAL})_({_OPTICAL})|b_v|j_[hk]|h_k"
 )
 
 
 @dataclass(frozen=True)
 class BandName:
-    band: str
-    kind: str  # such as "psf" or "dered"; empty if the name does not say
+    band: str  # a key of `passbands.WAVELENGTHS`, or a numbered filter such as "f475w"
+    kind: str  # such as "psf"; empty if the name does not say
     pattern: str  # the name without its band, which the columns of one set share
-    is_error: bool
+    is_error: bool = False
+    is_flux: bool = False
+    is_dereddened: bool = False
 
     @property
     def is_bare(self) -> bool:
@@ -42,26 +57,36 @@ class BandName:
 
 @lru_cache(maxsize=4096)
 def parse_band(column: str) -> BandName | None:
-    """The band that a column of magnitudes or of their errors is named after.
+    """The band that a column of magnitudes, of fluxes or of their errors is named after.
 
-    >>> parse_band("psfMagErr_u")
-    BandName(band='u', kind='psf', pattern='psfmag_* error', is_error=True)
+    >>> [parse_band(column).band for column in ("psfMagErr_u", "FLUX_W1", "gmag", "Gmag", "J0378", "[3.4]")]
+    ['u', 'w1', 'g', 'G', 'f378', 'w1']
     """
-    name, is_error = without_error_word(column)
+    spelled = _MICRONS.sub(_band_of_microns, column)
+    name, is_error = without_error_word(spelled)
     if _OTHER_QUANTITY.search(name) or re.fullmatch(r"M_?[A-Za-z]", column) or name.isdigit():
         return None
+    is_flux = bool(re.search(f"{_FLUX}|{_FLUX_UNIT}", name))
     found = _MADE_OF_KNOWN_WORDS.fullmatch(name)
-    if (
-        not found
-        and _MAGNITUDE.search(name)
-        and len(all_found := [*_BAND_AMONG_OTHER_WORDS.finditer(name)]) == 1
-    ):
-        found = all_found[0]
+    if not found and (_MAGNITUDE.search(name) or "flux" in name):
+        among = [*_BAND_AMONG_OTHER_WORDS.finditer(name)]
+        found = among[0] if len(among) == 1 else None
     if not found:
         return None
     pattern = f"{name[: found.start('band')]}*{name[found.end('band') :]}"
-    kind = re.sub(rf"{_PLAIN}|com$|[\W_]", "", pattern)
-    return BandName(found["band"], kind, pattern + " error" * is_error, is_error)
+    kind = re.sub(rf"{_PLAIN}|{_FLUX}|{_FLUX_UNIT}|{_DEREDDENED}|com$|[\W_]", "", pattern)
+    band = re.sub("^j0", "f", found["band"])
+    if (band == "g" and re.search("gaia|photmean", kind)) or (not kind and _CAPITAL.search(column)):
+        band = band.upper()
+    is_dereddened = bool(re.search(_DEREDDENED, pattern))
+    if word := _ERROR.search(spelled.strip().lower()):
+        pattern = f"{word[0]} {pattern}" if word.start() == 0 else f"{pattern} {word[0]}"
+    return BandName(band, kind, pattern, is_error, is_flux, is_dereddened)
+
+
+def _band_of_microns(found: re.Match[str]) -> str:
+    microns = ".".join(part for part in found.groups() if part)
+    return f"_{_WISE_BY_MICRONS.get(microns, microns)}_mag"
 
 
 def without_error_word(column: str) -> tuple[str, bool]:
@@ -76,4 +101,49 @@ def without_error_word(column: str) -> tuple[str, bool]:
 
 def says_magnitude(column: str) -> bool:
     """Whether the name is that of a magnitude or its error, in whatever band."""
-    return bool(_MAGNITUDE.search(name := column.lower())) and not _OTHER_QUANTITY.search(name)
+    name = column.lower()
+    return bool(_MAGNITUDE.search(name)) and "flux" not in name and not _OTHER_QUANTITY.search(name)
+
+
+def says_colour(column: str) -> bool:
+    """Whether the name is that of a difference of two bands, such as u-g or bp_rp."""
+    return bool(_COLOUR.fullmatch(column.lower()))
+
+
+def says_inverse_variance(column: str) -> bool:
+    return bool(re.search(_INVERSE_VARIANCE, column.lower()))
+
+
+def says_transmission(column: str) -> bool:
+    return "trans" in column.lower()
+
+
+def says_vega(column: str) -> bool:
+    """Whether the name is that of a WISE or 2MASS magnitude as IRSA and VizieR publish them, or says Vega."""
+    published = r"w[1-4]m(pro|ag)(_.*)?|[jhk]s?(mag|_m(_2mass)?)|.*vega.*"
+    return bool(re.fullmatch(published, column.lower()) or _MICRONS.search(column))
+
+
+def extinction_names(band: str) -> list[str]:
+    """In lower case, what catalogues call the Galactic extinction or transmission in `band`."""
+    templates = (
+        *("extinction_{}", "{}_extinction", "ext_{}", "{}_ext", "galext_{}", "{}_galext"),
+        *("mw_transmission_{}", "{}_mw_transmission", "transmission_{}", "{}_transmission", "a_{}", "a{}"),
+    )
+    return [template.format(band.lower()) for template in templates]
+
+
+def limit_flag_names(column: str) -> list[str]:
+    """In lower case, what catalogues call the flag that makes a cell of `column` a limit."""
+    templates = ("l_{}", "limit_{}", "{}_limit", "{}_is_limit", "{}_uplim", "undetected_{}", "{}_undetected")
+    return [template.format(column.lower()) for template in templates]
+
+
+def limit_error_names(column: str) -> list[str]:
+    """In lower case, the errors that WISE and 2MASS leave empty where `column` holds a limit."""
+    name = column.lower()
+    if found := re.fullmatch(r"(w[1-4])(mpro|mag)(_.*)?", name):
+        return [f"{found[1]}sig{found[2].removesuffix('ag')}{found[3] or ''}", f"e_{name}"]
+    if found := re.fullmatch(r"([jhk]s?)_m(_.*)?", name):
+        return [f"{found[1]}_{word}{found[2] or ''}" for word in ("cmsig", "msigcom", "msig")]
+    return [f"e_{name}"] if re.fullmatch(r"[jhk]s?mag|\[(3\.4|4\.6|12|22)\]|__(3_4|4_6|12|22)_", name) else []

@@ -4,14 +4,15 @@ from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
-from pandas.api.types import is_string_dtype
 
 from pdfe.errors import InputError
-from pdfe.photometry.bands import without_markers
-from pdfe.photometry.names import parse_band
-from pdfe.photometry.roles import guess_roles, guess_target
+from pdfe.photometry.cells import read_numbers
+from pdfe.photometry.classes import guess_target
+from pdfe.photometry.markers import without_markers
+from pdfe.photometry.roles import Roles, guess_roles
 from pdfe.tables.columns import common_schema, conform, to_frame
 from pdfe.tables.formats import open_table
 
@@ -44,8 +45,9 @@ def read_catalogue(
         field.with_type(pa.float64()) if field.type == pa.null() else field for field in schema
     )
     catalogue = to_frame(pa.concat_tables(conform(each, schema) for each in tables))
-    _require_numbers_in_bands(catalogue)
-    return without_markers(catalogue)
+    roles = guess_roles(catalogue)
+    _require_numbers(catalogue, roles, paths, [len(each) for each in tables])
+    return without_markers(catalogue, roles)
 
 
 def _read_table(path: Path, name: str | int | None, max_bytes: int | None) -> pa.Table:
@@ -63,39 +65,31 @@ def _class_names(paths: list[Path]) -> list[str]:
 
 
 def _with_classes(tables: list[pa.Table], names: list[str]) -> list[pa.Table]:
-    """Each file is a class, unless they look like pieces of one catalogue that has its own."""
-    labelled = all(guess_roles(to_frame(table[:1000])).label for table in tables)
-    if labelled and guess_target(pd.Series(names)) is None:
-        return tables
+    """Each file is a class, unless they look like pieces of one catalogue. Even so it may be meant as one."""
+    roles = [guess_roles(to_frame(table[:1000])) for table in tables]
+    column = "class"
+    if all(each.label for each in roles) and guess_target(pd.Series(names)) is None:
+        if any(isinstance(each.target, str) or str(each.label).lower() == "class" for each in roles):
+            return tables
+        column = "file"
     return [
         table
-        if "class" in map(str.lower, table.column_names)
-        else table.append_column("class", pa.repeat(name, len(table)))
+        if column in map(str.lower, table.column_names)
+        else table.append_column(column, pa.repeat(name, len(table)))
         for table, name in zip(tables, names, strict=True)
     ]
 
 
-def _require_numbers_in_bands(catalogue: pd.DataFrame) -> None:
-    """One cell such as ">22.5" makes a column text, and the band would be passed over without a word."""
-    numbers = {
-        name: pd.to_numeric(column.head(1000).str.extract(r"^\W{0,2}?(-?[0-9]+\.?[0-9]*)")[0])
-        for name, column in catalogue.items()
-        if parse_band(str(name)) and is_string_dtype(column.dtype) and is_string_dtype(column.dropna())
-    }
-    numbers = {
-        name: found
-        for name, found in numbers.items()
-        if 2 * found.count() > catalogue[name].head(1000).count()
-    }
-    for band in guess_roles(catalogue.head(1000).assign(**numbers)).bands if numbers else ():
-        if band in numbers:
-            cells = catalogue[band].dropna()
-            strays = cells[pd.to_numeric(cells.str.replace(",", "."), errors="coerce").isna()]
-            if strays.empty and not cells.str.contains(",").any():
-                catalogue[band] = pd.to_numeric(catalogue[band])
-                continue
-            row, cell = next((strays if len(strays) else cells[cells.str.contains(",")]).items())
-            raise InputError(
-                f"Column {band!r} holds {cell!r} in row {row + 1}, which is not a plain number; "
-                "correct that cell or leave it empty."
-            )
+def _require_numbers(catalogue: pd.DataFrame, roles: Roles, paths: list[Path], lengths: list[int]) -> None:
+    """One stray cell makes a column text. Name it, by its file and its row there."""
+    starts = np.cumsum([0, *lengths])
+    for band in roles.photometry.values():
+        for column in filter(None, (band.column, band.errors if band.is_flux else None)):
+            if (strays := read_numbers(catalogue[column])[1]).any():
+                row = int(strays.argmax())
+                file = int(np.searchsorted(starts, row, side="right")) - 1
+                raise InputError(
+                    f"In {paths[file].name}, column {column!r} holds {catalogue[column].iloc[row]!r} in row "
+                    f"{row - starts[file] + 1}, which is not a plain number; "
+                    "correct that cell or leave it empty."
+                )

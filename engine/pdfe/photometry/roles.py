@@ -1,40 +1,37 @@
-"""Guess what each column is for, and find the columns and classes that a user names."""
+"""The one description of a catalogue: what each column is for. And the columns that a user's names mean."""
 
 import re
 from collections import Counter
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from copy import deepcopy
+from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from typing import Any
 
 import pandas as pd
-from pandas.api.types import is_float_dtype, is_numeric_dtype
 
-from pdfe.core.validation import quoted
+from pdfe.core.validation import Table, as_frame, quoted
 from pdfe.errors import InputError
-from pdfe.photometry.bands import band_columns, numeric_columns, pair_errors
-from pdfe.photometry.names import BANDS, BandName
+from pdfe.photometry.bands import Band
+from pdfe.photometry.classes import guess_label, guess_target
+from pdfe.photometry.columns import REDSHIFT_NAME, find_photometry, numeric_columns
+from pdfe.photometry.corrections import BAND_ROLES, Corrections, Details, checked
+from pdfe.photometry.names import parse_band
+from pdfe.photometry.passbands import wavelength
+from pdfe.photometry.units import Stated
 
-MAX_CLASSES = 50
-_PREFERRED_KINDS = ("dered", "", "psf", "meanpsf", "model", "cmodel", "auto")
-_LABELS = (
-    r"class",
-    r"(spec|sp|obj|object|source|true|main)_?(class|type|cl)|class_?(name|label|sp|spec)|spcl|classification",
-    r"label|target|category|otype|is_?(qso|quasar)|qso|quasar",
-    r"type",
-)
-_QUASAR = re.compile(r"(qso|quasar)s?", re.IGNORECASE)
-_QUASAR_AMONG_WORDS = re.compile(r"(?<![a-z])(?<!non.)(?<!not.)(qso|quasar)s?(?![a-z])", re.IGNORECASE)
-_REDSHIFT = re.compile(r"redshift|z|z_?(spec|sp|s|best|helio|vi|phot|ph)|(spec|photo?)_?(z|redshift)")
+_PREFERRED_KINDS = ("", "psf", "meanpsf", "model", "cmodel", "auto")
+_GAIA = ("G", "bp", "rp")
 _ID = re.compile(r"(.*(obj|source|target|fiber|spec|[\W_]))?id|id_.*|.*name|designation|recno|seq|index|cntr")
 _POSITION = re.compile(
     r"_?(ra|dec?|alpha|delta|glon|glat|elon|elat|ecl_lon|ecl_lat)[._]?(j?2000|icrs|deg|mean|\d\d)?|l|b"
 )
-_SAMPLE_ROWS = 20_000
 
 
 @dataclass(frozen=True)
 class Roles:
+    """What each column of a catalogue is for. To change it, give `guess_roles` corrections."""
+
     bands: tuple[str, ...]  # one column per band, blue to red
     errors: dict[str, str]  # column: its column of errors
     label: str | None
@@ -43,51 +40,108 @@ class Roles:
     ids: tuple[str, ...]
     positions: tuple[str, ...]
     numeric: tuple[str, ...]  # whatever can be a variable: all numeric columns but the ids
+    photometry: dict[str, Band] = field(default_factory=dict, repr=False)  # every magnitude and flux
+    corrections: Corrections = field(default_factory=dict, repr=False)
+
+    @property
+    def fluxes(self) -> dict[str, float | None]:
+        """Each column of fluxes, with its zero point if that is known."""
+        return {column: band.zero_point for column, band in self.photometry.items() if band.is_flux}
+
+    @property
+    def unknown_zero_points(self) -> tuple[str, ...]:
+        """Those of `bands` that cannot be used until their zero point is given."""
+        return tuple(column for column in self.bands if self.fluxes.get(column, 0) is None)
+
+    @property
+    def extinctions(self) -> dict[str, str]:
+        """For each band that has one, the column of extinction or transmission that it is corrected by."""
+        return {column: band.extinction for column, band in self.photometry.items() if band.extinction}
+
+    def role_of(self, column: str) -> str:
+        """One of band, flux, errors, class, redshift, id, position and other."""
+        members = {
+            "class": [self.label],
+            "flux": self.fluxes,
+            "band": self.bands,
+            "errors": self.errors.values(),
+            "redshift": [self.redshift],
+            "id": self.ids,
+            "position": self.positions,
+        }
+        said = checked(self.corrections, None).get(column, {}).get("role")
+        found = (role for role, columns in members.items() if column in columns)
+        return "errors" if said == "errors" else next(found, "other")
 
 
-def guess_roles(catalogue: pd.DataFrame) -> Roles:
-    """What the names and values of the columns suggest. Redshifts, ids and positions are never bands.
+def guess_roles(catalogue: Table, corrections: Corrections | None = None) -> Roles:
+    """What the columns' units, names and values suggest. Redshifts, ids and positions are never bands.
 
-    >>> roles = guess_roles(pd.DataFrame({"z": [1.2], "rmag": [19.1], "gmag": [19.4], "e_gmag": [0.02]}))
+    Parameters
+    ----------
+    catalogue : a DataFrame or an astropy table.
+    corrections : maps a column to its role, or to any of `role`, `band`, `errors`, `extinction` and
+        `zero_point`. The column "*" gives the zero point of every flux.
+
+    Returns
+    -------
+    Roles
+
+    Examples
+    --------
+    >>> catalogue = pd.DataFrame({"z": [1.2], "rmag": [19.1], "gmag": [19.4], "e_gmag": [0.02], "m355": [20]})
+    >>> roles = guess_roles(catalogue)
     >>> roles.bands, roles.errors, roles.redshift
     (('gmag', 'rmag'), {'gmag': 'e_gmag'}, 'z')
+    >>> guess_roles(catalogue, {"m355": "band"}).bands
+    ('m355', 'gmag', 'rmag')
     """
-    bands, numeric = band_columns(catalogue), numeric_columns(catalogue)
-    others = [column for column in catalogue.columns if isinstance(column, str) and column not in bands]
-    ids = [
-        column for column in others if _ID.fullmatch(column.lower()) or _has_long_integers(catalogue[column])
-    ]
-    redshifts = [column for column in others if column in numeric and _REDSHIFT.fullmatch(column.lower())]
-    label = _guess_label(catalogue, others)
+    catalogue = as_frame(catalogue)
+    catalogue = catalogue.loc[:, ~catalogue.columns.duplicated()]
+    details = checked(corrections, catalogue.columns)
+    photometry, errors = find_photometry(catalogue, details)
+    numeric = {*numeric_columns(catalogue), *photometry}
+    named = [column for column in catalogue.columns if isinstance(column, str)]
+    said = {column: details.get(column, {}).get("role") for column in named}
+    free = [column for column in named if not said[column] and column not in photometry]
+
+    def given(role: str) -> list[str]:
+        return [column for column in named if said[column] == role]
+
+    def guessed(name: re.Pattern[str], *ucds: str) -> list[str]:
+        return [
+            each for each in free if name.fullmatch(each.lower()) or Stated.of(catalogue, each).means(*ucds)
+        ]
+
+    ids = {
+        *given("id"),
+        *guessed(_ID, "meta.id"),
+        *(each for each in free if _has_long_integers(catalogue[each])),
+    }
+    positions = {*given("position"), *guessed(_POSITION, "pos.eq.ra", "pos.eq.dec")}
+    redshifts = [column for column in guessed(REDSHIFT_NAME, "src.redshift") if column in numeric]
+    redshift = min(given("redshift") or redshifts, key=_is_estimate, default=None)
+    label = next(iter(given("class")), None) or guess_label(catalogue, free)
+    if stray := _error_of_redshift(redshift, photometry, errors, details):
+        errors[str(redshift)] = errors.pop(stray.column)
+        photometry[stray.column] = replace(stray, errors=None)
     return Roles(
-        bands=_one_per_band(bands),
-        errors=pair_errors(catalogue, bands),
+        bands=_blue_to_red(photometry, [column for column in named if said[column] in BAND_ROLES]),
+        errors=errors,
         label=label,
         target=None if label is None else guess_target(catalogue[label]),
-        redshift=min(redshifts, key=lambda column: "ph" in column.lower(), default=None),
-        ids=tuple(ids),
-        positions=tuple(column for column in others if _POSITION.fullmatch(column.lower())),
-        numeric=tuple(column for column in numeric if column not in ids),
+        redshift=redshift,
+        ids=tuple(column for column in named if column in ids),
+        positions=tuple(column for column in named if column in positions),
+        numeric=tuple(column for column in named if column in numeric and column not in ids),
+        photometry=photometry,
+        corrections=deepcopy(dict(corrections or {})),
     )
 
 
-def guess_target(labels: pd.Series) -> Any:
-    """The class that is named like quasars, or True or 1 among yes-or-no labels; otherwise None."""
-    classes = labels.value_counts().index.tolist()
-    for matches in (_QUASAR.fullmatch, _QUASAR_AMONG_WORDS.search):
-        if quasars := [name for name in classes if matches(str(name).strip())]:
-            return quasars[0].strip()
-    return max(classes) if set(classes) == {0, 1} else None
-
-
-def find_class(labels: pd.Series, name: str) -> Any:
-    """The class that `name` means, whatever its letter case. QSO and quasar mean the same."""
-    classes = labels.value_counts().index.tolist()
-    for label in classes:
-        spellings = {str(label).lower(), f"{label:g}" if isinstance(label, float) else None}
-        if name.strip().lower() in spellings or (_QUASAR.fullmatch(name) and _QUASAR.fullmatch(str(label))):
-            return label
-    raise InputError(f"Column {labels.name!r} has no class {name!r}. It has {quoted(classes[:10])}.")
+def as_roles(catalogue: Table, roles: Roles | Corrections | None) -> Roles:
+    """`roles` if they are a description already, or else the catalogue's with those corrections."""
+    return roles if isinstance(roles, Roles) else guess_roles(catalogue, roles)
 
 
 def find_column(columns: Iterable[str], name: str) -> str:
@@ -101,54 +155,72 @@ def find_column(columns: Iterable[str], name: str) -> str:
     raise InputError(f"The catalogue has no column {name!r}. {hint}")
 
 
-def find_filters(catalogue: pd.DataFrame, names: Iterable[str]) -> list[str]:
+def find_filters(
+    catalogue: Table, names: Iterable[str], roles: Roles | Corrections | None = None
+) -> list[str]:
     """The columns that `names` mean. A band's letter finds its magnitudes, so z is never the redshift."""
-    bands, roles = band_columns(catalogue), guess_roles(catalogue)
-    by_letter = {bands[column].band: column for column in roles.bands}
+    catalogue = as_frame(catalogue)
+    roles = as_roles(catalogue, roles)
+    by_band = {roles.photometry[column].name: column for column in reversed(roles.bands)}
+    by_letter = {band.lower(): column for band, column in by_band.items()} | by_band
     columns = []
     for name in names:
-        column = (
-            name if name in bands else by_letter.get(name.lower()) or find_column(catalogue.columns, name)
-        )
-        if column == roles.redshift and column.lower() == "z" and bands:
+        column = name if name in roles.photometry else by_letter.get(name) or by_letter.get(name.lower())
+        column = column or find_column(catalogue.columns, name)
+        if column == roles.redshift and column.lower() == "z" and roles.bands:
             raise InputError(f"Column {column!r} holds redshifts, and there is no z band. Leave it out.")
         columns.append(column)
     return columns
 
 
-def _one_per_band(bands: dict[str, BandName]) -> tuple[str, ...]:
-    """Of several kinds of magnitude, the most complete set is taken, and filled up from the others."""
-    set_sizes = Counter(name.pattern for name in bands.values())
+def by_preference(bands: Iterable[Band]) -> list[Band]:
+    """The most complete set of columns first. Among equals: magnitudes, dereddened ones, plain ones."""
+    bands = list(bands)
+    names = {band.column: parse_band(band.column) for band in bands}
+    sets = {column: name.pattern if name else "" for column, name in names.items()}
+    set_sizes = Counter(sets.values())
 
-    def preference(column: str) -> tuple[int, int]:
-        name = bands[column]
-        return -set_sizes[name.pattern], (*_PREFERRED_KINDS, name.kind).index(name.kind)
+    def preference(band: Band) -> tuple[int, bool, bool, int]:
+        kind = name.kind if (name := names[band.column]) else band.column
+        rank = (*_PREFERRED_KINDS, kind).index(kind)
+        return -set_sizes[sets[band.column]], band.is_flux, not band.is_dereddened, rank
 
+    return sorted(bands, key=preference)
+
+
+def _blue_to_red(photometry: Mapping[str, Band], corrected: list[str]) -> tuple[str, ...]:
+    """One column for each band, from the best set and filled up from the others, and all the `corrected`."""
+    ranked = by_preference(band for band in photometry.values() if band.name)
+    has_fluxes = bool(ranked) and ranked[0].is_flux and ranked[0].name not in _GAIA
     chosen: dict[str, str] = {}
-    for column in sorted(bands, key=preference):
-        chosen.setdefault(bands[column].band, column)
-    return tuple(chosen[band] for band in BANDS if band in chosen)
+    for band in ranked:
+        # A survey of fluxes lists Gaia's magnitudes for the few stars that calibrate it.
+        is_own = band.name not in _GAIA if has_fluxes else not band.is_flux or ranked[0].is_flux
+        if is_own:
+            chosen.setdefault(band.name, band.column)
+    places, place = {}, 0.0
+    for column, band in photometry.items():
+        if column in corrected or column in chosen.values():
+            places[column] = place = (
+                wavelength(band.name) or place
+            )  # unknown: after its neighbour in the file
+    return tuple(sorted(places, key=places.__getitem__))
 
 
-def _guess_label(catalogue: pd.DataFrame, columns: list[str]) -> str | None:
-    """A column of few values: best one that names quasars, then by how usual its name is."""
-    ranks = {}
-    for column in columns:
-        name = re.sub(r"\W+", "_", column.lower())
-        usual = [rank for rank, pattern in enumerate(_LABELS) if re.fullmatch(pattern, name)]
-        values = catalogue[column]
-        if not usual and is_numeric_dtype(values):
-            continue
-        sample = values.iloc[:: max(1, len(values) // _SAMPLE_ROWS)].dropna()
-        if sample.empty or not pd.api.types.is_scalar(sample.iloc[0]):
-            continue
-        classes = sample.unique()
-        if len(classes) > MAX_CLASSES or (is_float_dtype(values) and (sample % 1).any()):
-            continue
-        names_quasars = any(_QUASAR.fullmatch(str(label).strip()) for label in classes)
-        if usual or names_quasars:
-            ranks[column] = (usual != [0], not names_quasars, min(usual, default=len(_LABELS)))
-    return min(ranks, key=ranks.__getitem__, default=None)
+def _error_of_redshift(
+    redshift: str | None, photometry: Mapping[str, Band], errors: Mapping[str, str], details: Details
+) -> Band | None:
+    """The z band, if it alone has errors and the redshift has none: a lone `zerr` is the redshift's."""
+    with_errors = [band for band in photometry.values() if band.errors]
+    if redshift is None or redshift in errors or len(photometry) < 2 or len(with_errors) != 1:
+        return None
+    band = with_errors[0]
+    is_guess = "errors" not in details.get(band.column, {})
+    return band if is_guess and re.fullmatch("z_?err(or)?", str(band.errors).lower()) else None
+
+
+def _is_estimate(redshift: str) -> bool:
+    return bool(re.search("ph|peak", redshift.lower()))
 
 
 def _has_long_integers(column: pd.Series) -> bool:

@@ -2,19 +2,22 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from unicodedata import normalize
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from pandas.api.types import is_numeric_dtype
 
+from pdfe.core.validation import Floats, Ints, Table, as_frame
 from pdfe.errors import InputError
-from pdfe.photometry.bands import without_markers
+from pdfe.photometry.cells import numbers
+from pdfe.photometry.classes import find_class, guess_target, one_spelling
+from pdfe.photometry.cuts import Cut, Cuts, cuts_on
+from pdfe.photometry.markers import blank_bands
 from pdfe.photometry.roles import find_column
 from pdfe.photometry.variables import Variables
 
-Cuts = Mapping[str, tuple[float | None, float | None]]
+Causes = list[tuple[str, NDArray[np.bool_]]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,75 +26,139 @@ class Selection:
     X: pd.DataFrame  # their variables
     y: pd.Series | None  # their classes
     left_out: dict[str, int]  # each other row is counted once, under the first cause that applies
+    positions: Ints  # where the rows lie in the catalogue
+    weights: Floats | None = None
+    target: Any = None  # the value of `y` to select, if a target was named
 
 
 def select_rows(
-    catalogue: pd.DataFrame,
+    catalogue: Table,
     variables: Variables,
     label: str | None = None,
     cuts: Cuts | None = None,
     keep_incomplete: bool = False,
+    *,
+    weights: str | None = None,
+    target: Any = None,
+    within: Cuts | None = None,
 ) -> Selection:
-    """Leave out rows that lack a variable or a class, or lie outside `cuts`.
+    """Leave out rows that lack a variable, a class or a weight, or lie outside `cuts`.
 
-    `cuts` gives the lowest and highest value to keep, or None, for any column or variable. With
-    `keep_incomplete`, which suits `EDR`, a row needs only one of its variables.
+    Parameters
+    ----------
+    catalogue : a DataFrame or an astropy table.
+    variables : the columns that a row needs.
+    label : the column of classes.
+    cuts : the lowest and highest value to keep, or None, for any column, band or colour of two bands.
+    keep_incomplete : whether one measured column of `variables` is enough.
+    weights : a column of weights. Rows whose weight is missing or zero are left out; negative is refused.
+    target : the class to select, in any letter case.
+    within : ranges, written like `cuts`, that narrow the target, such as `{"redshift": (2.2, 3.5)}`. The
+        target becomes a class of its own, and the rest of its class another. Without `label`, the target is
+        every row in range.
 
+    Returns
+    -------
+    A Selection: `rows`, their variables `X`, classes `y`, `weights` and `positions`, the `target` as `y`
+    spells it, and the number of rows `left_out` for each cause.
+
+    Examples
+    --------
     >>> catalogue = pd.DataFrame({"g": [19.0, -9999, 23.5], "r": [18.5, 19.0, 22.0]})
     >>> select_rows(catalogue, Variables(["g", "r"]), cuts={"r": (None, 21)}).left_out
     {'g is missing': 1, 'r is outside its range': 1}
     """
-    cuts = cuts or {}
-    catalogue = without_markers(catalogue, only={*variables.columns, *(variables.errors or ()), *cuts})
-    X = variables.values(catalogue)
+    catalogue = as_frame(catalogue)
+    magnitudes = variables.magnitudes(catalogue)
+    X = pd.DataFrame(variables.combine(magnitudes), catalogue.index, list(variables.names), copy=False)
+    rows = blank_bands(catalogue, [band for band in variables.column_bands if band])
+    missing = ~np.isfinite(magnitudes)
+    causes: Causes = [
+        (f"{name} is missing", missing[:, index]) for index, name in enumerate(variables.columns)
+    ]
     if keep_incomplete:
-        causes = {"every variable is missing": ~np.isfinite(X.to_numpy()).any(axis=1)}
-    else:
-        known = np.isfinite(Variables(variables.columns).values(catalogue).to_numpy())
-        causes = {f"{name} is missing": ~known[:, index] for index, name in enumerate(variables.columns)}
+        causes = [("every variable is missing", missing.all(axis=1))]
+
     y = None
     if label is not None:
         label = find_column(catalogue.columns, label)
-        catalogue[label] = y = one_spelling(catalogue[label])
-        causes[f"{label} is missing"] = y.isna().to_numpy()
-    causes |= outside(cuts, X, catalogue)
+        rows[label] = y = one_spelling(catalogue[label])
+        causes.append((f"{label} is missing", y.isna().to_numpy()))
+        target = None if target is None else find_class(y, str(target))
+    for cut in cuts_on(catalogue, variables, cuts):
+        causes += cut.faults(catalogue).items()
+    if within:
+        y, target, unknown = _narrowed(catalogue, y, target, cuts_on(catalogue, variables, within))
+        causes += unknown
+    row_weights = None
+    if weights is not None:
+        row_weights = _weights(catalogue, weights := find_column(catalogue.columns, weights))
+        causes += [(f"{weights} is missing", np.isnan(row_weights)), (f"{weights} is zero", row_weights == 0)]
 
-    usable, left_out = np.ones(len(catalogue), bool), {}
-    for cause, applies in causes.items():
-        if count := int((usable & applies).sum()):
-            left_out[cause] = count
-            usable &= ~applies
-    if not usable.any():
-        raise InputError(f"No row can be used: {describe(left_out) or 'the catalogue is empty'}.")
+    usable, left_out = _count_out(causes, len(catalogue))
     if left_out:
-        catalogue, X, y = catalogue[usable], X[usable], None if y is None else y[usable]
-    return Selection(catalogue, X, y, left_out)
-
-
-def outside(cuts: Cuts, X: pd.DataFrame, catalogue: pd.DataFrame) -> dict[str, NDArray[np.bool_]]:
-    """The rows that each cut leaves out, by cause. A cut is on a variable of `X`, or else on a column."""
-    causes = {}
-    for name, (low, high) in cuts.items():
-        values = (X if name in X else Variables([name]).values(catalogue))[name].to_numpy()
-        low, high = -np.inf if low is None else low, np.inf if high is None else high
-        causes[f"{name} is outside its range"] = ~((low <= values) & (values <= high))
-    return causes
+        rows, X, y = rows[usable], X[usable], None if y is None else y[usable]
+        row_weights = None if row_weights is None else row_weights[usable]
+    if within and y is not None and not (y == target).any():
+        raise InputError(f"No usable row is of the target, {target}.")
+    return Selection(rows, X, y, left_out, np.flatnonzero(usable), row_weights, target)
 
 
 def describe(left_out: Mapping[str, int]) -> str:
     return ", ".join(f"{cause} in {count:,}" for cause, count in left_out.items())
 
 
-def one_spelling(labels: pd.Series) -> pd.Series:
-    """Labels that differ in letter case or padding are one class, under its commonest spelling."""
-    if is_numeric_dtype(labels):
-        return labels
-    commonest: dict[str, str | None] = {"": None}
-    spellings = {
-        label: commonest.setdefault(normalize("NFKC", label).strip().casefold(), label.strip())
-        if isinstance(label, str)
-        else label
-        for label in labels.value_counts().index
-    }
-    unchanged = all(label == spelling for label, spelling in spellings.items())
-    return labels if unchanged else labels.map(spellings)
+def _count_out(causes: Causes, n_rows: int) -> tuple[NDArray[np.bool_], dict[str, int]]:
+    usable = np.ones(n_rows, bool)
+    left_out: dict[str, int] = {}
+    for cause, applies in causes:
+        if count := int((usable & applies).sum()):
+            left_out[cause] = left_out.get(cause, 0) + count
+            usable &= ~applies
+    if not usable.any():
+        raise InputError(f"No row can be used: {describe(left_out) or 'the catalogue is empty'}.")
+    return usable, left_out
+
+
+def _weights(catalogue: pd.DataFrame, column: str) -> Floats:
+    weights = numbers(catalogue, column)
+    if (wrong := (weights < 0) | np.isinf(weights)).any():
+        raise InputError(
+            f"Weights cannot be negative or infinite, but column {column!r} holds {weights[wrong][0]:g} "
+            f"in row {wrong.argmax() + 1}. Leave such cells empty, and their rows are left out."
+        )
+    return weights
+
+
+def _narrowed(
+    catalogue: pd.DataFrame, y: pd.Series | None, target: Any, ranges: list[Cut]
+) -> tuple[pd.Series, str, Causes]:
+    """The classes with the target's rows in `ranges` set apart, those rows' class, and the undecided rows."""
+    name = " and ".join(_range_name(cut) for cut in ranges)
+    if y is None:
+        labels, in_class, rest = np.empty(len(catalogue), object), np.ones(len(catalogue), bool), "other"
+    else:
+        if (target := guess_target(y) if target is None else target) is None:
+            raise InputError(f"Name the class of {y.name!r} that is to be narrowed to {name}.")
+        labels = y.astype("string").to_numpy(object, na_value=None, copy=True)
+        in_class = (y == target).to_numpy(bool, na_value=False)
+        name, rest = f"{target} with {name}", f"other {target}"
+    faults = [list(cut.faults(catalogue).items()) for cut in ranges]
+    is_outside = np.any([outside for _, (_, outside) in faults], axis=0)
+    labels[in_class] = np.where(is_outside[in_class], rest, name)
+    unknown = [(cause, missing & in_class & ~is_outside) for (cause, missing), _ in faults]
+    return pd.Series(labels, catalogue.index, "str", "class" if y is None else y.name), name, unknown
+
+
+def _range_name(cut: Cut) -> str:
+    if cut.high is None:
+        return f"any {cut.name}" if cut.low is None else f"{cut.name} >= {cut.low:g}"
+    return f"{cut.name} <= {cut.high:g}" if cut.low is None else f"{cut.low:g} <= {cut.name} <= {cut.high:g}"
+
+
+def outside(cuts: Cuts, X: pd.DataFrame, catalogue: pd.DataFrame) -> dict[str, NDArray[np.bool_]]:
+    """The rows that each cut leaves out, by cause. A cut is on a variable of `X`, or else on a column."""
+    causes = {}
+    for name, (low, high) in cuts.items():
+        causes |= Cut(name, low, high, (name,)).faults(X if name in X else catalogue)
+    return causes

@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted, has_fit_parameter
 
 from pdfe.classification.classifier import DensityClassifier
 from pdfe.errors import InputError
-from pdfe.photometry.bands import without_markers
+from pdfe.photometry.markers import without_markers
 from pdfe.photometry.matching import match_columns
 from pdfe.photometry.selection import outside
 from pdfe.photometry.variables import Variables

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import param
 
-from pdfe.photometry.roles import MAX_CLASSES
+from pdfe.photometry.classes import MAX_CLASSES
 from pdfe.plots import strips as plots
 from pdfe.plots.chart import Chart
 from pdfe.plots.strip_map import StripMap

@@ -6,8 +6,9 @@ import pytest
 
 import pdfe
 from pdfe.errors import InputError
-from pdfe.photometry.bands import without_markers
-from pdfe.photometry.roles import find_class, find_filters
+from pdfe.photometry.classes import find_class
+from pdfe.photometry.markers import without_markers
+from pdfe.photometry.roles import find_filters
 
 MAGNITUDES, ERRORS, REDSHIFTS = [19.5, 20.5, 18.0], [0.02, 0.05, 0.01], [0.0, 1.5, 2.5]
 

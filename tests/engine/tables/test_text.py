@@ -137,7 +137,7 @@ def test_the_size_limit_counts_unpacked_bytes(read):
         (CLEAN.replace(".", ","), "has 7 cells where the table has 5"),
         (gzip.compress(CLEAN.encode())[:-20], "damaged or cut short"),
         (zipped(a=CLEAN, b=CLEAN), "several files"),
-        (CLEAN.replace("21.125", ">21.1"), "'g' holds '>21.1' in row 2"),
+        (CLEAN.replace("21.125", "21.1x"), "'g' holds '21.1x' in row 2"),
         (CLEAN.replace(",", ";").replace("21.125", "21,125"), "'g' holds '21,125' in row 2"),
         ("g,r,note\n" + "19.5,19,a\n" * 400 + '19,18,"b\n' + "19,18,c\n" * 3, "never closed"),
     ],
