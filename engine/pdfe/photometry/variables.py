@@ -42,8 +42,8 @@ class Variables:
 
     def __post_init__(self) -> None:
         # Tuples, so that equal choices are equal and can be keys.
-        object.__setattr__(self, "columns", tuple(self.columns))
-        object.__setattr__(self, "errors", None if self.errors is None else tuple(self.errors))
+        object.__setattr__(self, "columns", tuple(map(str, self.columns)))
+        object.__setattr__(self, "errors", None if self.errors is None else tuple(map(str, self.errors)))
         object.__setattr__(self, "bands", None if self.bands is None else tuple(self.bands))
         if not 1 <= len(self.columns) <= MAX_VARIABLES:
             raise InputError(f"Choose 1 to {MAX_VARIABLES} variables, not {len(self.columns)}.")
