@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from pdfe.core.validation import Floats
 from pdfe.datasets.sample import FILE_NAME
@@ -31,11 +32,21 @@ PHOTON_NOISE = np.array([0.41, 0.14, 0.16, 0.17, 0.22])
 ERROR_FLOOR = 0.003
 # An extended source covers more sky, so it is noisier at the same magnitude.
 CLASS_NOISE = {"GALAXY": 1.15, "QSO": 0.78, "STAR": 0.8}
+DETECTION = 1.0  # the least flux that counts as detected, in units of the sky's noise
+
+# Roughly SDSS's footprint in the northern Galactic cap, in degrees.
+RA_RANGE, DEC_RANGE = (120, 250), (0, 60)
+GALACTIC_POLE = (192.86, 27.13)
+
+
+def fluxes(magnitudes: Floats) -> Floats:
+    """The fluxes, in units of the softening, behind asinh magnitudes u g r i z of shape (n, 5)."""
+    return 2 * np.sinh(-magnitudes / POGSON - np.log(SOFTENING))
 
 
 def typical_errors(magnitudes: Floats, name: str) -> Floats:
     """The median error, shape (n, 5), of objects of class `name` with these u g r i z."""
-    flux = 2 * np.sinh(-magnitudes / POGSON - np.log(SOFTENING))
+    flux = fluxes(magnitudes)
     variance = (SKY_NOISE**2 + PHOTON_NOISE**2 * np.abs(flux)) / (flux**2 + 4)
     return np.hypot(ERROR_FLOOR, CLASS_NOISE[name] * POGSON * np.sqrt(variance))
 
@@ -64,7 +75,22 @@ def draw_class(name: str, components: list[dict], count: int, rng: np.random.Gen
     table = pd.DataFrame({"class": name, "redshift": redshift.round(5)})
     for prefix, values in {"": observed, "err_": errors, "true_": true}.items():
         table[[prefix + band for band in BANDS]] = values.round(4)
+    noise = CLASS_NOISE[name] * SKY_NOISE * depth
+    table[[f"undetected_{band}" for band in BANDS]] = fluxes(observed) < DETECTION * noise
     return table
+
+
+def draw_positions(is_star: NDArray[np.bool_], rng: np.random.Generator) -> tuple[Floats, Floats]:
+    """Right ascension and declination: even over the footprint, except that stars crowd to the Milky Way."""
+    tries = (len(is_star), 8)
+    ra = np.radians(rng.uniform(*RA_RANGE, tries))
+    dec = np.arcsin(rng.uniform(*np.sin(np.radians(DEC_RANGE)), tries))
+    pole_ra, pole_dec = np.radians(GALACTIC_POLE)
+    sin_latitude = np.sin(dec) * np.sin(pole_dec) + np.cos(dec) * np.cos(pole_dec) * np.cos(ra - pole_ra)
+    # Of its tries, each object takes one with a chance in proportion to the density there.
+    density = np.where(is_star[:, None], sin_latitude**-2, 1)
+    taken = np.arange(len(is_star)), (rng.exponential(size=tries) / density).argmin(axis=1)
+    return np.degrees(ra[taken]).round(4), np.degrees(dec[taken]).round(4)
 
 
 def draw(rows: int = ROWS, seed: int = SEED) -> pd.DataFrame:
@@ -76,6 +102,7 @@ def draw(rows: int = ROWS, seed: int = SEED) -> pd.DataFrame:
     ]
     table = pd.concat(classes).sample(frac=1, random_state=rng, ignore_index=True)
     table.insert(0, "id", np.arange(1, len(table) + 1))
+    table["ra"], table["dec"] = draw_positions((table["class"] == "STAR").to_numpy(), rng)
     return table
 
 

@@ -16,9 +16,14 @@ def sample_path() -> Path:
 def sample_catalogue() -> pd.DataFrame:
     """30,000 simulated galaxies, stars and quasars with SDSS-like photometry. No row is a real object.
 
-    The columns are id, class, redshift, the observed magnitudes u g r i z, their errors err_u ... err_z, and
-    the magnitudes before noise, true_u ... true_z.
+    Returns
+    -------
+    The columns id, class, redshift, the observed magnitudes u g r i z, their errors err_u ... err_z, the
+    magnitudes before noise, true_u ... true_z, the flags undetected_u ... undetected_z, ra and dec. As in
+    SDSS, a band that was not detected still has a number, which `Variables` blanks if the flag is there.
 
+    Examples
+    --------
     >>> sorted(sample_catalogue()["class"].unique())
     ['GALAXY', 'QSO', 'STAR']
     """

@@ -1,11 +1,13 @@
 import numpy as np
 import pandas as pd
 import pytest
+from astropy.coordinates import SkyCoord
 from scipy import stats
 from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.metrics import roc_auc_score
 
 import pdfe
+from pdfe.core.missing import is_undetected
 from sample_data.draw import draw
 
 BANDS = list("ugriz")
@@ -47,3 +49,19 @@ def test_classes_overlap_about_as_much_as_in_dr17(sample, bands, real_auc):
     X, y = np.hstack([magnitudes, np.diff(magnitudes)]), sample["class"] == "QSO"
     model = HistGradientBoostingClassifier(max_iter=40, random_state=0).fit(X[:20_000], y[:20_000])
     assert roc_auc_score(y[20_000:], model.decision_function(X[20_000:])) == pytest.approx(real_auc, abs=0.01)
+
+
+def test_faint_bands_are_non_detections_although_they_keep_their_numbers(sample):
+    assert sample[BANDS].notna().all(axis=None)
+    undetected = is_undetected(pdfe.Variables.describe(sample, BANDS).magnitudes(sample))
+    np.testing.assert_array_equal(undetected, sample[[f"undetected_{band}" for band in BANDS]])
+    assert 0.15 < undetected[:, 0].mean() < 0.25  # a fifth of DR17 is below detection in u
+    assert undetected.any(axis=0).all()
+    assert sample["u"][undetected[:, 0]].min() > sample["u"].median()
+
+
+def test_stars_lie_nearer_to_the_milky_way_than_quasars(sample):
+    assert pdfe.guess_roles(sample).positions == ("ra", "dec")
+    latitude = pd.Series(SkyCoord(sample["ra"], sample["dec"], unit="deg").galactic.b.deg)
+    medians = latitude.groupby(sample["class"]).median()
+    assert medians["STAR"] + 5 < medians["QSO"] == pytest.approx(medians["GALAXY"], abs=1)

@@ -27,7 +27,7 @@ MODELS = {
 
 
 def complete_rows():
-    return pdfe.sample_catalogue().dropna(subset=BANDS)
+    return pdfe.select_rows(pdfe.sample_catalogue(), pdfe.Variables(BANDS)).rows
 
 
 def classifier(density, variables, rows, **settings):
