@@ -1,9 +1,9 @@
 """The density of one class over rows with gaps."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -14,7 +14,7 @@ from sklearn.utils.validation import has_fit_parameter
 
 from pdfe.core.base import Density
 from pdfe.core.missing import is_undetected
-from pdfe.core.validation import Floats, Ints, Table, as_matrix, column_labels, require_shape
+from pdfe.core.validation import Floats, Table, as_matrix, column_labels, require_shape
 from pdfe.core.weights import as_weights, effective_rows
 from pdfe.density.adaptive import AdaptiveProduct
 from pdfe.errors import InputError
@@ -26,6 +26,14 @@ from pdfe.work import quietly
 _COMMON_ROWS, _COMMON_SHARE = 200, 0.02  # what a pattern of non-detections needs for a chain of its own
 _STAND_IN_ROWS = 1000
 _DRAWS = 30_000
+
+
+class Gaps(NamedTuple):
+    """What a fit adds to its density of complete rows. Patterns go by their codes; complete rows have 0."""
+
+    mixture: StudentMixture
+    dropouts: dict[int, Density]  # of the measured bands, for each common pattern of non-detections
+    trust: dict[int, float]  # the weight of each pattern's own density against the mixture
 
 
 class IncompleteDensity(Density):
@@ -50,9 +58,7 @@ class IncompleteDensity(Density):
     Attributes
     ----------
     density_ : `density`, fitted.
-    mixture_ : the `StudentMixture`, or None if the fit needed none.
-    dropouts_ : an `AdaptiveProduct` of the measured bands for each common pattern, by its code.
-    trust_ : the weight of `density_` and of `dropouts_` against the mixture, by code; complete rows have 0.
+    gaps_ : the mixture and the densities of common dropouts, or None if the fit needed none.
 
     Examples
     --------
@@ -77,7 +83,6 @@ class IncompleteDensity(Density):
         sample_weight: Table | None = None,
         errors: Table | None = None,
         shared: Sequence[StudentMixture] | None = None,
-        fit_complete: Callable[[Ints], Density] | None = None,
     ) -> Self:
         """Fit rows with gaps.
 
@@ -90,8 +95,6 @@ class IncompleteDensity(Density):
             Those of the variables, for a density that takes them.
         shared : optional
             Kernels to borrow, from `place_kernels`. With them a mixture is fitted even to complete rows.
-        fit_complete : callable, optional
-            Makes `density_` from the positions of the complete rows, where earlier work can be reused.
 
         Returns
         -------
@@ -103,33 +106,37 @@ class IncompleteDensity(Density):
         weights = as_weights(sample_weight, len(values))
         self._remember_columns(names, values.shape[1])
         self.__dict__.pop("mixture", None)
-        self.mixture_: StudentMixture | None = None
-        self.dropouts_: dict[int, Density] = {}
-        self.trust_ = {0: 1.0}
-
+        self.gaps_: Gaps | None = None
         if shared is not None or needs_mixture(self.density, values[weights > 0]):
             rows = Sample.of(values, weights)
             with quietly():
-                self.mixture_ = adapt(shared or place_kernels([rows], names), rows)
-        if takes_gaps(self.density):
-            self.density_ = _fit(self._wrapped(), self._variables(values), weights, errors)
+                self.gaps_ = Gaps(adapt(shared or place_kernels([rows], names), rows), {}, {})
+        if self.gaps_ is None or takes_gaps(self.density):
+            usable = (weights > 0) & ~np.isnan(values).all(axis=1)
+            usable = slice(None) if usable.all() else usable
+            variables = self._variables(values[usable])
+            errors = None if errors is None else np.asarray(errors)[usable]
+            self.density_ = _fit(self._wrapped(), variables, weights[usable], errors)
         else:
-            self._fit_patterns(values, weights, fit_complete)
+            self._fit_patterns(self.gaps_, values[weights > 0], weights[weights > 0])
         return self
 
     @classmethod
-    def around(cls, fitted: Density, combinations: Mapping[str, ArrayLike] | None = None) -> Self:
-        """Let a density that was fitted to complete rows answer for rows with gaps, by column position."""
+    def around(
+        cls, fitted: Density, combinations: Mapping[str, ArrayLike] | None = None, gaps: Gaps | None = None
+    ) -> Self:
+        """Let a density that is fitted already answer for rows with gaps."""
         model = cls(clone(fitted), combinations)
-        model.density_, model.mixture_, model.dropouts_, model.trust_ = fitted, None, {}, {0: 1.0}
-        model._remember_columns(None, fitted.n_features_in_)
+        model.density_, model.gaps_ = fitted, gaps
+        names = None if combinations else getattr(fitted, "feature_names_in_", None)
+        model._remember_columns(None if names is None else list(names), fitted.n_features_in_)
         return model
 
     @cached_property
     def mixture(self) -> StudentMixture:
-        """`mixture_`, or else one fitted on first use to seeded draws, the same in any thread or process."""
-        if self.mixture_ is not None:
-            return self.mixture_
+        """The fit's mixture, or else one fitted on first use to seeded draws, the same in any process."""
+        if self.gaps_ is not None:
+            return self.gaps_.mixture
         with quietly():
             rows = Sample.of(self._draws(_DRAWS, 0), np.ones(_DRAWS))
             return adapt(place_kernels([rows]), rows)
@@ -152,40 +159,46 @@ class IncompleteDensity(Density):
         if takes_gaps(self.density):
             extra = {} if errors is None else {"errors": errors}
             logs = self.density_.logpdf(self._variables(values), **extra)
-            return logs if self.mixture_ is None else logs + self.mixture_.log_detection(values)
-        if self.mixture_ is None and not np.isnan(values).any():
+            return logs if self.gaps_ is None else logs + self.mixture.log_detection(values)
+        if self.gaps_ is None and not np.isnan(values).any():
             return self.density_.score_samples(self._variables(values))
 
         patterns, logs = dropout_patterns(values), np.full(len(values), -np.inf)
-        unmixed = np.isin(patterns, [code for code, trust in self.trust_.items() if trust == 1])
+        trusted = {0: 1.0} if self.gaps_ is None else self.gaps_.trust
+        unmixed = np.isin(patterns, [code for code, trust in trusted.items() if trust == 1])
         logs[~unmixed] = self.mixture.log_density(values[~unmixed])
-        for code, trust in self.trust_.items():
+        for code, trust in trusted.items():
             if len(rows := np.flatnonzero(patterns == code)):
                 own = self._pattern_logpdf(code, values[rows])
                 logs[rows] = own if trust == 1 else _average(own, logs[rows], trust)
         return logs
 
-    def sample(self, n_samples: int = 1, random_state: int | np.random.Generator | None = 0) -> Floats:
+    def sample(
+        self, n_samples: int = 1, random_state: int | np.random.Generator | None = 0, complete: bool = False
+    ) -> Floats:
         """Draw rows, with non-detections as often as the fitted rows had them.
 
         Parameters
         ----------
         n_samples : int
         random_state : int or Generator
+        complete : bool
+            Draw only rows that are detected in every band.
 
         Returns
         -------
         ndarray of shape (n_samples, d)
         """
         rng = np.random.default_rng(random_state)
-        if self.mixture_ is None:
+        if self.gaps_ is None:
             return self._draws(n_samples, rng)
-        draws = self.mixture_.sample(n_samples, rng)
+        mixture, dropouts, trusted = self.gaps_
+        draws = mixture.sample(n_samples, rng, complete)
         patterns, luck = dropout_patterns(draws), rng.random(n_samples)
-        for code, trust in self.trust_.items():
+        for code, trust in trusted.items() if isinstance(self.density_, Density) else ():
             if len(rows := np.flatnonzero((patterns == code) & (luck < trust))):
-                own = self.dropouts_[code].sample(len(rows), rng) if code else self._draws(len(rows), rng)
-                draws[np.ix_(rows, ~as_cells(code, self.n_features_in_))] = own
+                drawn = dropouts[code].sample(len(rows), rng) if code else self._draws(len(rows), rng)
+                draws[np.ix_(rows, ~as_cells(code, self.n_features_in_))] = drawn
         return draws
 
     def __sklearn_tags__(self) -> Tags:
@@ -196,41 +209,34 @@ class IncompleteDensity(Density):
     def _wrapped(self) -> Density:
         return AdaptiveProduct() if self.density is None else self.density
 
-    def _fit_patterns(
-        self, values: Floats, weights: Floats, fit_complete: Callable[[Ints], Density] | None
-    ) -> None:
+    def _fit_patterns(self, gaps: Gaps, values: Floats, weights: Floats) -> None:
         width, patterns = values.shape[1], dropout_patterns(values)
         # Rows that were observed in every band may be few, or unlike the rest. The mixture sees them all.
-        trust = weights[patterns != NOT_ALL_OBSERVED].sum() / weights.sum() / 2
-        complete = np.flatnonzero((patterns == 0) & (weights > 0))
-        if self.mixture_ is not None and len(complete) < min(least_rows(width), np.count_nonzero(weights)):
-            # Too few to fit, but plots still ask for a density of complete rows.
-            draws = self.mixture_.sample(_STAND_IN_ROWS, np.random.default_rng(0), complete=True)
-            self.density_, self.trust_ = clone(self._wrapped()).fit(self._variables(draws)), {}
-        else:
-            self.density_ = (
-                fit_complete(complete)
-                if fit_complete
-                else _fit(self._wrapped(), self._variables(values[complete]), weights[complete])
-            )
-            if self.mixture_ is not None and is_default(self.density):
-                self.trust_[0] = trust
+        trust = float(weights[patterns != NOT_ALL_OBSERVED].sum() / weights.sum() / 2)
+        if (complete := patterns == 0).sum() >= min(least_rows(width), len(values)):
+            self.density_ = _fit(self._wrapped(), self._variables(values[complete]), weights[complete])
+            gaps.trust[0] = trust if is_default(self.density) else 1.0
+        else:  # too few to fit, but plots still ask for a density of complete rows
+            draws = gaps.mixture.sample(_STAND_IN_ROWS, np.random.default_rng(0), complete=True)
+            self.density_ = clone(self._wrapped()).fit(self._variables(draws))
 
         codes, places = np.unique(patterns, return_inverse=True)
         for code in codes[np.bincount(places, weights) >= _COMMON_SHARE * weights.sum()].tolist():
             rows, measured = np.flatnonzero(patterns == code), ~as_cells(code, width)
             if code > 0 and measured.any() and effective_rows(weights[rows]) >= _COMMON_ROWS:
                 with suppress(InputError), quietly():  # the mixture alone serves rows that have no chain
-                    self.dropouts_[code] = _fit(AdaptiveProduct(), values[rows][:, measured], weights[rows])
-                    self.trust_[code] = trust
+                    gaps.dropouts[code] = _fit(AdaptiveProduct(), values[rows][:, measured], weights[rows])
+                    gaps.trust[code] = trust
 
     def _pattern_logpdf(self, code: int, values: Floats) -> Floats:
+        if self.gaps_ is None:
+            return self.density_.score_samples(self._variables(values))
         undetected = as_cells(code, self.n_features_in_)
         if code:
-            logs = self.dropouts_[code].logpdf(values[:, ~undetected])
+            logs = self.gaps_.dropouts[code].logpdf(values[:, ~undetected])
         else:
             logs = self.density_.score_samples(self._variables(values))
-        return logs if self.mixture_ is None else logs + np.log(self.mixture_.share(undetected))
+        return logs + np.log(self.mixture.share(undetected))
 
     def _variables(self, values: Floats) -> Table:
         """The rows as `density` sees them. A variable that needs a missing band is NaN."""

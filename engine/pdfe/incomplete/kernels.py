@@ -165,3 +165,29 @@ def expected_sums(
             for k in range(count):
                 states[state, a, k] += shares[k]
     return moments, states
+
+
+@kernel
+def log_peaks(
+    values: Floats, undetected: NDArray[np.bool_], weights: Floats, scales: Floats, means: Floats,
+    precisions: Floats, dropouts: Floats,
+) -> Floats:  # fmt: skip
+    """For each row's pattern of gaps, the log of its chance plus the mean log of the kernels' peak heights."""
+    d, count = means.shape
+    absent, offsets = np.empty(d, np.int64), np.empty((d, count))
+    block, shares, result = np.empty((d + 2, d + 1, count)), np.empty(count), np.empty(len(values))
+    for i in range(len(values)):
+        row = values[i] * 0.0  # only the gaps count
+        size = _weigh(row, undetected[i], scales, means, precisions, dropouts, absent, offsets, block, shares)
+        total = heights = 0.0
+        for k in range(count):
+            chance = weights[k]
+            for a in range(d):
+                chance *= (
+                    dropouts[a, k] if undetected[i, a] else 1.0 if np.isnan(row[a]) else 1 - dropouts[a, k]
+                )
+            fall = 0.5 * (FREEDOM + d - size) * np.log(block[size, size, k])
+            heights += chance * (np.log(shares[k] / chance) - fall)
+            total += chance
+        result[i] = np.log(total) + heights / total
+    return result

@@ -1,6 +1,6 @@
 """A mixture of Student-t kernels, each with its own chance that a band goes undetected."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -13,6 +13,7 @@ from pdfe.core.missing import NOT_DETECTED, is_undetected
 from pdfe.core.validation import Floats
 from pdfe.incomplete import kernels
 from pdfe.incomplete.kernels import FREEDOM
+from pdfe.incomplete.patterns import distinct_patterns
 from pdfe.work import blocks, map_threads
 
 _FARTHEST = 1e4  # spreads; up to here no kernel's term underflows
@@ -83,18 +84,16 @@ class StudentMixture:
 
     def log_density(self, values: Floats) -> Floats:
         """The log of the density of each row's measured bands, times the chance of its non-detections."""
-        counts = np.arange(len(self.centre) + 1)
-        constants = gammaln((FREEDOM + counts) / 2) - gammaln(FREEDOM / 2)
-        constants -= counts / 2 * np.log(FREEDOM * np.pi)
-        arrays, out = self.arrays, np.empty(len(values))
+        arrays = self.arrays
+        return self._map(values, lambda *rows: np.log(kernels.densities(*rows, *arrays)))
 
-        def evaluate(block: slice) -> None:
-            measured = ~np.isnan(values[block])
-            logs = np.log(kernels.densities(*self.standardise(values[block]), *arrays))
-            out[block] = logs + constants[measured.sum(axis=1)] - (measured * np.log(self.spread)).sum(axis=1)
-
-        map_threads(evaluate, blocks(len(values), _BLOCK_ROWS))
-        return out
+    def log_peaks(self, values: Floats) -> Floats:
+        """How high `log_density` typically peaks among rows with the same gaps as each of these."""
+        arrays = self.arrays
+        examples, places = distinct_patterns(values)
+        return self._map(values[examples], lambda *rows: kernels.log_peaks(*rows, self.weights, *arrays))[
+            places
+        ]
 
     def log_detection(self, values: Floats) -> Floats:
         """The log of the chance that each row's bands are detected or not as they are, given its values."""
@@ -118,3 +117,18 @@ class StudentMixture:
         if not complete:
             draws[rng.random(draws.shape) < self.dropouts[chosen]] = NOT_DETECTED
         return draws
+
+    def _map(self, values: Floats, function: Callable[[Floats, NDArray[np.bool_]], Floats]) -> Floats:
+        """Apply a kernel to standardised rows, and make a log density in the user's units of the result."""
+        counts = np.arange(len(self.centre) + 1)
+        constants = gammaln((FREEDOM + counts) / 2) - gammaln(FREEDOM / 2)
+        constants -= counts / 2 * np.log(FREEDOM * np.pi)
+        out = np.empty(len(values))
+
+        def evaluate(block: slice) -> None:
+            measured = ~np.isnan(values[block])
+            units = constants[measured.sum(axis=1)] - (measured * np.log(self.spread)).sum(axis=1)
+            out[block] = function(*self.standardise(values[block])) + units
+
+        map_threads(evaluate, blocks(len(values), _BLOCK_ROWS))
+        return out

@@ -30,6 +30,14 @@ def dropout_patterns(values: Floats) -> Ints:
     return np.where(gaps == as_codes(is_undetected(values)), gaps, NOT_ALL_OBSERVED)
 
 
+def distinct_patterns(values: Floats) -> tuple[Ints, Ints]:
+    """The position of one row for each pattern of gaps, and each row's place among those."""
+    if not (gaps := np.isnan(values)).any():
+        return np.arange(min(len(values), 1)), np.zeros(len(values), np.int64)
+    codes = as_codes(gaps) << values.shape[1] | as_codes(is_undetected(values))
+    return np.unique(codes, return_index=True, return_inverse=True)[1:]
+
+
 def bands_used(values: Floats, names: Sequence[str]) -> tuple[list[str], Ints]:
     """Say which bands each row has. One that was not detected stands in brackets.
 
@@ -52,8 +60,7 @@ def bands_used(values: Floats, names: Sequence[str]) -> tuple[list[str], Ints]:
     ['(u) g i']
     """
     measured, undetected = ~np.isnan(values), is_undetected(values)
-    codes = as_codes(np.hstack([measured, undetected]))
-    _, examples, places = np.unique(codes, return_index=True, return_inverse=True)
+    examples, places = distinct_patterns(values)
     texts = [
         " ".join(
             name if present else f"({name})"

@@ -51,7 +51,7 @@ def gapped():
 
 def test_complete_rows_get_just_the_wrapped_density(complete):
     rows = draw(100, 1)
-    assert complete.mixture_ is None
+    assert complete.gaps_ is None
     assert np.array_equal(complete.logpdf(rows), AdaptiveProduct().fit(draw(3000, 0)).logpdf(rows))
 
 
