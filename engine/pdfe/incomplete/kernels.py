@@ -172,7 +172,7 @@ def log_peaks(
     values: Floats, undetected: NDArray[np.bool_], weights: Floats, scales: Floats, means: Floats,
     precisions: Floats, dropouts: Floats,
 ) -> Floats:  # fmt: skip
-    """For each row's pattern of gaps, the log of its chance plus the mean log of the kernels' peak heights."""
+    """For each row's pattern of gaps, the log of its chance plus the mean log height of the kernels."""
     d, count = means.shape
     absent, offsets = np.empty(d, np.int64), np.empty((d, count))
     block, shares, result = np.empty((d + 2, d + 1, count)), np.empty(count), np.empty(len(values))
