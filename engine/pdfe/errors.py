@@ -15,3 +15,11 @@ class SeveralTables(InputError):
     def __init__(self, message: str, names: tuple[str, ...] = ()) -> None:
         super().__init__(message)
         self.names = names
+
+
+class NoTable(InputError):
+    """A file is no table, or its table has no rows. In a folder such a file is passed over."""
+
+
+class InputWarning(UserWarning):
+    """The data can be used, but the user should know something about them."""

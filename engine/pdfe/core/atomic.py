@@ -40,6 +40,14 @@ def require_free(path: Path, overwrite: bool, objection: str = "exists") -> None
         raise InputError(f"{path} {objection}; choose another name, or pass --overwrite.")
 
 
+def require_apart(output: Path, inputs: Iterable[str | Path]) -> None:
+    """Refuse an output that is one of the inputs, under whatever name or link."""
+    output = output.expanduser()
+    for path in (Path(each).expanduser() for each in inputs) if output.is_file() else ():
+        if path.exists() and output.samefile(path):
+            raise InputError(f"The output would replace the catalogue {path.name}; choose another name.")
+
+
 def remove_leftovers(folder: Path, paths: Iterable[Path]) -> None:
     """Remove the temporary files that killed writers of `paths` have left in `folder`."""
     names = {f".{path.name}" for path in paths}

@@ -13,8 +13,11 @@ from pdfe.photometry.cells import read_numbers
 from pdfe.photometry.classes import guess_target
 from pdfe.photometry.markers import without_markers
 from pdfe.photometry.roles import Roles, guess_roles
-from pdfe.tables.columns import common_schema, conform, to_frame
-from pdfe.tables.formats import open_table
+from pdfe.photometry.vectors import band_elements
+from pdfe.tables.folders import read_table
+from pdfe.tables.frames import to_frame
+from pdfe.tables.stacking import stack
+from pdfe.tables.vectors import split_vectors
 
 
 def read_catalogue(
@@ -22,14 +25,14 @@ def read_catalogue(
     table: str | int | None = None,
     max_bytes: int | None = None,
 ) -> pd.DataFrame:
-    """Read a CSV, TSV, whitespace, FITS, VOTable, ECSV, IPAC or Parquet table, compressed or not.
+    """Read a CSV, TSV, whitespace, FITS, VOTable, ECSV, IPAC, HDF5 or Parquet table, compressed or not.
 
     Missing values are NaN or NA, also where magnitudes and their errors mark them by -9999, 99 or 0.
 
     Parameters
     ----------
-    path : a file, or several, whose rows are stacked. Files that don't name their rows' classes get a
-        column `class` that holds the file's name.
+    path : a file, a folder (HATS, Hive or loose files), or several, whose rows are stacked. Those that
+        don't name their rows' classes get a column `class` that holds the file's name.
     table : which table to take from a file that has several: its name, or its number from 1. Without it,
         such a file raises `SeveralTables`, which lists them.
     max_bytes : refuse a file that is larger than this once unpacked.
@@ -37,25 +40,14 @@ def read_catalogue(
     paths = [Path(each).expanduser() for each in ([path] if isinstance(path, str | PathLike) else path)]
     if not paths:
         raise InputError("Name at least one catalogue.")
-    tables = [_read_table(each, table, max_bytes) for each in paths]
+    tables = [read_table(each, table, max_bytes) for each in paths]
+    tables = [split_vectors(each, band_elements(each)) for each in tables]
     if len(tables) > 1:
         tables = _with_classes(tables, _class_names(paths))
-    schema = common_schema(each.schema for each in tables)
-    schema = pa.schema(
-        field.with_type(pa.float64()) if field.type == pa.null() else field for field in schema
-    )
-    catalogue = to_frame(pa.concat_tables(conform(each, schema) for each in tables))
+    catalogue = to_frame(stack(tables))
     roles = guess_roles(catalogue)
     _require_numbers(catalogue, roles, paths, [len(each) for each in tables])
     return without_markers(catalogue, roles)
-
-
-def _read_table(path: Path, name: str | int | None, max_bytes: int | None) -> pa.Table:
-    with open_table(path, name, max_bytes) as source:
-        table = pa.concat_tables(source.read(True), promote_options="permissive")
-    if not len(table):
-        raise InputError(f"Cannot read {path.name}: its table has no rows.")
-    return table
 
 
 def _class_names(paths: list[Path]) -> list[str]:

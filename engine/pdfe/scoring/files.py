@@ -16,9 +16,10 @@ from pdfe.errors import InputError
 from pdfe.scoring.job import STAMP, Job, Progress, Tally
 from pdfe.scoring.rows import ADDED, needed_by
 from pdfe.storage.archive import to_bytes
-from pdfe.tables.columns import common_schema, conform
-from pdfe.tables.export import has_table_suffix, require_format, write_batches
+from pdfe.tables.export import require_format, write_batches
+from pdfe.tables.folders import Member
 from pdfe.tables.formats import open_table
+from pdfe.tables.stacking import common_schema, conform
 
 
 def score_files(
@@ -93,7 +94,7 @@ def _files(catalogues: Iterable[str | Path], output: Path) -> list[Path]:
         inside = [
             file
             for file in sorted(path.rglob("*"))
-            if file.is_file() and has_table_suffix(file) and not file.is_relative_to(output)
+            if file.is_file() and Member(file).claims_to_be_table and not file.is_relative_to(output)
             if not any(name.startswith((".", "_")) for name in file.relative_to(path).parts)
         ]
         if path.is_dir() and not inside:

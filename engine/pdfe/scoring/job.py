@@ -13,10 +13,12 @@ import pyarrow.compute as pc
 
 from pdfe.classification.classifier import DensityClassifier
 from pdfe.errors import InputError
+from pdfe.photometry.vectors import band_elements
 from pdfe.scoring.rows import columns_for, out_of_the_way, score_rows
-from pdfe.tables.columns import to_frame
 from pdfe.tables.export import write_batches
 from pdfe.tables.formats import open_table
+from pdfe.tables.frames import to_frame
+from pdfe.tables.vectors import split_vectors
 
 Progress = Callable[[int, int | None, str], None]  # so many done, of so many, and of what
 STAMP = b"pdfe.scored"  # the key in a Parquet part's metadata that says what it was made from
@@ -57,7 +59,7 @@ class Job:
             def scored() -> Iterator[pa.Table]:
                 for batch in batches:
                     try:
-                        batch = self._score(batch, tally)
+                        batch = self._score(split_vectors(batch, band_elements(batch)), tally)
                     except InputError as error:
                         raise InputError(f"Cannot score {catalogue.name}: {error}") from None
                     yield batch.replace_schema_metadata({STAMP: stamp} if stamp else None)

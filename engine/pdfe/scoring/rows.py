@@ -16,7 +16,8 @@ from pdfe.photometry.markers import without_markers
 from pdfe.photometry.matching import match_columns
 from pdfe.photometry.selection import outside
 from pdfe.photometry.variables import Variables
-from pdfe.tables.columns import distinct_names, to_frame
+from pdfe.tables.columns import distinct_names
+from pdfe.tables.frames import to_frame
 
 ADDED = ("ratio", "probability", "predicted", "reason")
 

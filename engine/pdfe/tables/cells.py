@@ -22,6 +22,7 @@ _NO_TEXT = [
     "n/a",
     "<NA>",
     r"\N",
+    "~",
 ]
 NO_NUMBER = [
     *_NO_TEXT,
@@ -32,7 +33,7 @@ NO_NUMBER = [
     "INDEF",
     "-",
     "--",
-    "---",
+    *("-" * length for length in range(3, 13)),
     "–",
     "—",
     "...",

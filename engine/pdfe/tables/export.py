@@ -1,86 +1,72 @@
-"""Write tables as CSV, FITS or Parquet, batch by batch."""
+"""Write a table in the format that its name's suffix asks for."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable
+from importlib import import_module
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
-import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from pdfe.core.atomic import replacing
 from pdfe.errors import InputError
-from pdfe.tables.columns import as_plain, from_frame
+from pdfe.tables.frames import to_arrow
 
-# What a spreadsheet would run. A signed number or angle, such as -07:46:27, is no formula.
-_FORMULA = r"^([=@\t\r]|[+-].*[^-+\d\s.:dhms])"
+# A format's library is imported only when a file needs it.
+_WRITERS: dict[str, tuple[str, ...]] = {
+    ".csv": ("text_writers", "write_plain_csv"),
+    ".csv.gz": ("text_writers", "write_plain_csv", "gzip"),
+    ".ecsv": ("text_writers", "write_ecsv"),
+    **dict.fromkeys([".fits", ".fit"], ("fits_writer", "write_fits")),
+    **dict.fromkeys([".parquet", ".pq"], ("parquet", "write_parquet")),
+    **dict.fromkeys([".vot", ".votable", ".xml"], ("text_writers", "write_votable")),
+}
 
 
-def write_table(table: pd.DataFrame, path: str | Path) -> None:
-    """Write `table`, without its index, in the format that the suffix names. An existing file is replaced."""
-    write_batches([from_frame(table)], Path(path))
+def write_table(table: Any, path: str | Path) -> None:
+    """Write a table as CSV, ECSV, FITS, Parquet or VOTable. An existing file is replaced.
+
+    Parameters
+    ----------
+    table : DataFrame, astropy table or Arrow table
+        An index is written only if it has a name. Units, UCDs, descriptions and provenance in a DataFrame's
+        `attrs` go into every format but CSV. A non-detection is written as 99.
+    path : str or Path
+        Its suffix sets the format: .csv, .csv.gz, .ecsv, .fits, .parquet or .vot.
+
+    Returns
+    -------
+    None
+
+    Examples
+    --------
+    >>> import pdfe, tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     pdfe.write_table(pdfe.sample_catalogue().head(3), f"{folder}/three.vot")
+    ...     len(pdfe.read_catalogue(f"{folder}/three.vot"))
+    3
+    """
+    write_batches([to_arrow(table)], Path(path).expanduser())
 
 
-def write_batches(batches: Iterable[pa.Table], path: Path) -> None:
+def write_batches(batches: Iterable[pa.Table], path: Path, **options: Any) -> None:
     """Write at least one batch, all of one schema. `path` appears only when it is complete."""
     require_format(path)
-    write, batches = _WRITERS[_suffix(path)], iter(batches)
+    module, function, *arguments = _WRITERS[_suffix(path)]
+    write, batches = getattr(import_module(f"pdfe.tables.{module}"), function), iter(batches)
     with replacing(path) as temporary:
         first = next(batches)
-        write(first.schema, chain([first], batches), temporary)
-
-
-def has_table_suffix(path: Path) -> bool:
-    return _suffix(path) in _WRITERS
+        write(first.schema, chain([first], batches), temporary, *arguments, **options)
 
 
 def require_format(path: Path) -> None:
-    if not has_table_suffix(path):
+    if _suffix(path) not in _WRITERS:
         raise InputError(f"The name {path.name} must end in one of {', '.join(_WRITERS)}.")
+
+
+def holds_vectors(path: Path) -> bool:
+    return not _suffix(path).startswith(".csv")
 
 
 def _suffix(path: Path) -> str:
     return "".join(path.suffixes[-2:] if path.suffix.lower() == ".gz" else path.suffixes[-1:]).lower()
-
-
-def _write_parquet(schema: pa.Schema, batches: Iterator[pa.Table], path: Path) -> None:
-    from pyarrow.parquet import ParquetWriter
-
-    # Measurements hardly repeat, and looking for repeats would take most of the time.
-    repetitive = [field.name for field in schema if not pa.types.is_floating(field.type)]
-    with ParquetWriter(path, schema, use_dictionary=repetitive) as writer:
-        for batch in batches:
-            writer.write_table(batch)
-
-
-def _write_csv(
-    schema: pa.Schema, batches: Iterator[pa.Table], path: Path, packing: str | None = None
-) -> None:
-    from pyarrow.csv import WriteOptions, write_csv
-
-    names = _inert(pa.array(schema.names)).to_pylist()
-    with pa.output_stream(path, compression=packing) as stream:
-        for index, batch in enumerate(batches):
-            cells = pa.table([_inert(as_plain(column)) for column in batch.columns], names)
-            write_csv(cells, stream, WriteOptions(include_header=index == 0))
-
-
-def _inert(cells: pa.ChunkedArray) -> pa.ChunkedArray:
-    """An apostrophe before each text that a spreadsheet would take for a formula."""
-    return pc.replace_substring_regex(cells, _FORMULA, r"'\1") if cells.type == pa.string() else cells
-
-
-def _write_fits(schema: pa.Schema, batches: Iterator[pa.Table], path: Path) -> None:
-    from pdfe.tables.fits import write_fits
-
-    write_fits(schema, batches, path)
-
-
-_WRITERS: dict[str, Callable[[pa.Schema, Iterator[pa.Table], Path], None]] = {
-    ".csv": _write_csv,
-    ".csv.gz": lambda schema, batches, path: _write_csv(schema, batches, path, "gzip"),
-    ".fits": _write_fits,
-    ".fit": _write_fits,
-    ".parquet": _write_parquet,
-    ".pq": _write_parquet,
-}

@@ -5,32 +5,35 @@ import gzip
 import lzma
 import re
 import warnings
+import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
+from fnmatch import fnmatch
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import IO, Any
-from zipfile import ZipFile
+from zipfile import BadZipFile, ZipFile
 
 import pyarrow as pa
 
 from pdfe.core.validation import quoted
-from pdfe.errors import Cancelled, InputError, SeveralTables
-from pdfe.tables.columns import distinct_names, from_numpy, split_vectors, with_units
-from pdfe.tables.source import BATCH_BYTES, BATCH_ROWS, Source
+from pdfe.errors import Cancelled, InputError, NoTable, SeveralTables
+from pdfe.tables.columns import distinct_names, renamed, with_masks_applied
+from pdfe.tables.source import BATCH_BYTES, Source
 from pdfe.tables.text import text_tables
 
 _HEAD_BYTES = 2**16
 _OTHER_FILES = {
     rb"\s*\Z": "it is empty.",
     rb"\xd0\xcf\x11\xe0": "it is a workbook; save the sheet as CSV.",
-    rb"\x89HDF": "HDF5 is not supported; save the table as FITS or Parquet.",
     rb"\xff\xfe|\xfe\xff": "it is UTF-16 text; save it as UTF-8.",
     rb"(?i)\s*<(!doctype html|html)": "it is a web page, perhaps an error message, and not a table.",
-    rb"(?s)%PDF|\s*(<\?xml|\{|\[\s*[\[{])|.*\x00": "it is not a CSV, text, FITS, VOTable or Parquet table.",
+    rb"(?s)%PDF|\s*(<\?xml|\{|\[\s*[\[{])|.*\x00": "it is not a CSV, FITS, VOTable, Parquet or HDF5 table.",
 }
+_DAMAGE = (EOFError, zlib.error, gzip.BadGzipFile, lzma.LZMAError, BadZipFile)
 
 
 @contextmanager
@@ -39,25 +42,23 @@ def open_table(path: Path, table: str | int | None = None, max_bytes: int | None
     with ExitStack() as stack:
         with _explained(path, "compressed"):
             plain = _unpacked(path, stack, max_bytes)
-            kind, find_tables = _recognise(plain)
+            kind, find_tables = _recognise(plain, path.with_name("ReadMe"))
         with _explained(path, kind):
             sources = find_tables(plain)
             if not sources:
-                raise InputError("it holds no table with rows of numbers.")
+                raise NoTable("it holds no table with rows of numbers.")
         source = _choose(path, sources, table)
 
         def read(whole: bool) -> Iterator[pa.Table]:
-            batches = map(split_vectors, source.read(whole))
-            names = None
+            batches = source.read(whole)
             while True:
                 with _explained(path, kind):
                     if (batch := next(batches, None)) is None:
                         return
-                    if batch.column_names != (names := names or batch.column_names):
-                        raise InputError("the vectors in one of its columns differ in length.")
+                    batch = with_masks_applied(renamed(batch, distinct_names(batch.column_names)))
                 yield batch
 
-        yield replace(source, read=read)
+        yield replace(source, read=read, notes=tuple(f"{path.name} {note}" for note in source.notes))
 
 
 @contextmanager
@@ -76,9 +77,12 @@ def _explained(path: Path, kind: str) -> Iterator[None]:
         elif isinstance(error, OSError) and error.filename and error.strerror:
             cause = f"{error.strerror.lower()}."
         else:
-            detail = str(error).strip().partition("\n")[0].rstrip(".")[:120]
-            cause = f"this {kind} file is damaged or cut short ({detail})."
-        raise InputError(f"Cannot read {path.name}: {cause}") from error
+            detail = str(error).strip().partition("\n")[0].rstrip(".")[:200]
+            fault = "is damaged or cut short" if isinstance(error, _DAMAGE) else "was refused by its reader"
+            cause = f"this {kind} file {fault} ({detail})."
+        raise (NoTable if isinstance(error, NoTable) else InputError)(
+            f"Cannot read {path.name}: {cause}"
+        ) from error
 
 
 def _unpacked(path: Path, stack: ExitStack, max_bytes: int | None) -> Path:
@@ -88,10 +92,10 @@ def _unpacked(path: Path, stack: ExitStack, max_bytes: int | None) -> Path:
 
     require_size(path.stat().st_size)
     head = _head(path)
-    packing = next((opener for magic, opener in _PACKINGS.items() if head.startswith(magic)), None)
+    packing = next((opener for magic, opener in _PACKINGS.items() if re.match(magic, head)), None)
     if packing is None:
         return path
-    plain = Path(stack.enter_context(TemporaryDirectory(prefix="pdfe-"))) / "table"
+    plain = Path(stack.enter_context(TemporaryDirectory(prefix="pdfe-"))) / path.stem
     with packing(path) as packed, plain.open("wb") as file:
         while block := packed.read(BATCH_BYTES):
             require_size(file.tell() + file.write(block))
@@ -111,15 +115,24 @@ def _head(path: Path) -> bytes:
         return file.read(_HEAD_BYTES).removeprefix(b"\xef\xbb\xbf")
 
 
-def _recognise(path: Path) -> tuple[str, Callable[[Path], list[Source]]]:
+def _recognise(path: Path, readme: Path) -> tuple[str, Callable[[Path], list[Source]]]:
     head = _head(path)
     for signature, kind, find_tables in _FORMATS:
         if re.search(signature, head):
             return kind, find_tables
     for signature, cause in _OTHER_FILES.items():
         if re.match(signature, head):
-            raise InputError(cause)
+            raise NoTable(cause)
+    if _describes(readme, path.name):
+        return "CDS", lambda path: _typed("cds")(path, readme)
     return "text", text_tables
+
+
+def _describes(readme: Path, name: str) -> bool:
+    """The CDS keeps the widths and names of its tables' columns in a ReadMe beside them."""
+    text = readme.read_text("latin-1") if readme.is_file() else ""
+    listed = " ".join(re.findall(r"(?im)^Byte-by-byte Description of file: *(.*)", text))
+    return any(fnmatch(name, pattern) for pattern in re.split(r"[,\s]+", listed))
 
 
 def _choose(path: Path, sources: list[Source], table: str | int | None) -> Source:
@@ -139,73 +152,26 @@ def _choose(path: Path, sources: list[Source], table: str | int | None) -> Sourc
     raise SeveralTables(f"{path.name} has no table {table!r}; choose one: {choices}.", tuple(filled))
 
 
-def _fits_tables(path: Path) -> list[Source]:
-    from pdfe.tables.fits import fits_tables
-
-    return fits_tables(path)
-
-
-def _parquet_tables(path: Path) -> list[Source]:
-    from pyarrow.parquet import ParquetFile, read_metadata
-
-    metadata = read_metadata(path)
-
-    def read(whole: bool) -> Iterator[pa.Table]:
-        # Unbuffered, Arrow would hold a whole row group, which may be the whole file.
-        with ParquetFile(path, buffer_size=2**16, pre_buffer=False) as file:
-            if whole or not metadata.num_rows:
-                yield file.read()
-                return
-            rows = min(BATCH_ROWS, BATCH_BYTES // (4 * metadata.num_columns) + 1)
-            yield from map(pa.table, file.iter_batches(rows, use_threads=False))
-
-    return [Source("", metadata.num_rows, read)]
+def _finder(module: str, function: str, *arguments: str) -> Callable[..., list[Source]]:
+    """A format's library is imported only when a file needs it."""
+    return lambda *paths: getattr(import_module(f"pdfe.tables.{module}"), function)(*arguments, *paths)
 
 
-def _votable_tables(path: Path) -> list[Source]:
-    from astropy.io.votable import parse
-
-    # astropy would follow the link, to any address or local file.
-    if re.search(rb"STREAM\s[^<]*href\s*=|<!ENTITY", path.read_bytes()):
-        raise InputError("its rows are kept elsewhere, behind a link; save the table with its rows in it.")
-    return [
-        _from_astropy(
-            table.name or table.ID or "", len(table.array), partial(table.to_table, use_names_over_ids=True)
-        )
-        for table in parse(path, verify="ignore").iter_tables()
-        if table.fields
-    ]
-
-
-def _ascii_tables(dialect: str, path: Path) -> list[Source]:
-    from astropy.io.ascii import read
-    from astropy.table import represent_mixins_as_columns
-
-    table = read(path.read_text("utf-8-sig").splitlines(), format=dialect, guess=False)
-    return [_from_astropy("", len(table), partial(represent_mixins_as_columns, table))]
-
-
-def _from_astropy(name: str, rows: int, make_table: Callable[[], Any]) -> Source:
-    def read(whole: bool) -> Iterator[pa.Table]:
-        yield with_units(
-            (column.name, from_numpy(column.data), column.unit) for column in make_table().itercols()
-        )
-
-    return Source(name, rows, read)
-
+_typed = partial(_finder, "typed_text", "typed_tables")
 
 _PACKINGS: dict[bytes, Callable[[Path], Any]] = {
-    b"\x1f\x8b": gzip.open,
-    b"BZh9": bz2.open,
-    b"\xfd7zXZ": lzma.open,
-    b"PK\x03\x04": _open_zipped,
+    rb"\x1f\x8b": gzip.open,
+    rb"BZh[1-9](1AY&SY|\x17rE8P)": bz2.open,
+    rb"\xfd7zXZ": lzma.open,
+    rb"PK\x03\x04": _open_zipped,
 }
 _FORMATS: list[tuple[bytes, str, Callable[[Path], list[Source]]]] = [
-    (rb"\ASIMPLE  =", "FITS", _fits_tables),
-    (rb"\APAR1", "Parquet", _parquet_tables),
-    (rb"(?s)\A\s*<.*VOTABLE|\A\s*<VOTABLE", "VOTable", _votable_tables),
-    (rb"\A\s*# %ECSV", "ECSV", partial(_ascii_tables, "ecsv")),
-    (rb"\A(\\.*\n|\s*\n)*\|.*\|\s*\n(\|.*\|\s*\n)* ", "IPAC", partial(_ascii_tables, "ipac")),
-    (rb"(?m)^Byte-by-byte Description", "journal table", partial(_ascii_tables, "mrt")),
-    (rb"\A# +1 [A-Z_]+ .*\n# +\d+ [A-Z]", "SExtractor", partial(_ascii_tables, "sextractor")),
+    (rb"\ASIMPLE  =", "FITS", _finder("fits", "fits_tables")),
+    (rb"\APAR1", "Parquet", _finder("parquet", "parquet_tables")),
+    (rb"\A\x89HDF", "HDF5", _finder("hdf5", "hdf5_tables")),
+    (rb"(?s)\A\s*<.*VOTABLE|\A\s*<VOTABLE", "VOTable", _finder("votable", "votable_tables")),
+    (rb"\A\s*# %ECSV", "ECSV", _typed("ecsv")),
+    (rb"\A(\\.*\n|\s*\n)*\|.*\|\s*\n(\|.*\|\s*\n)* ", "IPAC", _typed("ipac")),
+    (rb"(?m)^Byte-by-byte Description", "journal table", _typed("mrt")),
+    (rb"\A# +1 [A-Z_]+ .*\n# +\d+ [A-Z]", "SExtractor", _typed("sextractor")),
 ]

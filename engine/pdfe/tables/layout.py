@@ -4,11 +4,10 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from statistics import median
 
-from pdfe.photometry.names import parse_band
 from pdfe.tables.cells import NO_NUMBER, NUMBER, SPREADSHEET_ERRORS, THOUSANDS
 
 WHITESPACE = " "
@@ -30,6 +29,7 @@ class Layout:
     first_line: int  # of the data, counted from 0
     decimal_comma: bool
     header_fits: bool  # if not, reading will fail
+    units: list[str]  # from a row under the header, if there is one
 
 
 @dataclass(frozen=True)
@@ -84,21 +84,45 @@ def _try_separator(lines: list[str], separator: str) -> Layout | None:
         return None
     above = [row for row in rows if row.line < first.line]
     worded = [row for row in above if row.share_of_numbers(numeric) <= 0.5]
-    has_row_names = lines[first.line].startswith('"') and width > 2  # R leaves them out of the header
     ends_in_separator = not any(row.cells[-1] for row in body)
-    if header := _find_header(worded, width, may_lack_one=has_row_names or ends_in_separator):
+    is_quoted = lines[first.line].startswith('"') and width > 2
+    header = (
+        _find_header(worded, width, may_lack_one=is_quoted or ends_in_separator)
+        or _header_without_row_names(above, worded, body, separator)
+        or _header_with_another_separator(lines, worded, width, separator)
+    )
+    if header:
         names, below = header.cells[:width], [row for row in above if row.line > header.line]
         if len(names) < width:
             names = [*names, ""] if ends_in_separator else ["", *names]
     elif worded and worded[-1] is above[-1] and not above[-1].is_comment and len(above[-1].filled) > 1:
         names, below = above[-1].cells, []  # of another width, which reading reports with the row at fault
     else:
-        names, below = [""] * width, [row for row in above if len(row.cells) == width and row not in worded]
+        names = [""] * width
+        # A row of numbers that lacks some is a row still, and reading will report it.
+        long_enough = min(width, max(3, width // 2))
+        below = [row for row in above if len(row.cells) >= long_enough and row not in worded]
     # Units, types and rules may stand under the header, but so may rows with many gaps.
     ruled_off = max((row.line for row in below if row.is_rule and "--" in "".join(row.cells)), default=-1)
     sparse = (row for row in below if row.line > ruled_off and not row.is_comment and not row.is_units)
     start = next((row for row in sparse if row.share_of_numbers(numeric) > 0), first)
-    return Layout(separator, names, start.line, _has_decimal_commas(body, separator), len(names) == width)
+    under_header = below[0] if header and below and below[0].line < start.line else None
+    has_units = under_header and len(under_header.cells) == width and not under_header.is_rule
+    units = (
+        under_header.cells if under_header and has_units and (under_header.is_units or ruled_off >= 0) else []
+    )
+    decimal_comma = _has_decimal_commas(body, separator)
+    return Layout(separator, names, start.line, decimal_comma, len(names) == width, units)
+
+
+def header_alone(lines: list[str]) -> list[str] | None:
+    """The names of a table without rows: a first line of names, and at most units and a rule under it."""
+    for separator in _SEPARATORS[:-1]:
+        rows = _split(lines, separator)
+        names, *rest = [row for row in rows if not row.is_comment] or [None]
+        if names and len(names.filled) > 1 and all(row.is_units or row.is_rule for row in rest):
+            return None if any(map(NUMBER.fullmatch, names.cells)) else names.cells
+    return None
 
 
 def _body(rows: list[_Row]) -> list[_Row]:
@@ -115,7 +139,7 @@ def _split(lines: list[str], separator: str) -> list[_Row]:
     """The rows that hold anything, with the comment mark taken off comments."""
     comments = [is_comment(line) for line in lines]
     texts = [
-        line.lstrip('#" \t').replace('"', "") if comment else line
+        line.lstrip('#" ').replace('"', "") if comment else line
         for line, comment in zip(lines, comments, strict=True)
     ]
     rows, uncommented = [], 0
@@ -155,6 +179,13 @@ def _find_header(rows: list[_Row], width: int, may_lack_one: bool) -> _Row | Non
         extra = len(row.cells) - width
         return extra == 0 or (extra > 0 and not any(row.cells[width:])) or (extra == -1 and may_lack_one)
 
+    # After the comment mark, a tab may only indent the names. If it does not, the mark heads a column.
+    rows = [
+        replace(row, cells=row.cells[1:])
+        if row.is_comment and not row.cells[0] and len(row.cells) > width
+        else row
+        for row in rows
+    ]
     candidates = [
         row
         for row in rows
@@ -166,12 +197,7 @@ def _find_header(rows: list[_Row], width: int, may_lack_one: bool) -> _Row | Non
 
     def merit(row: _Row) -> tuple[bool, bool, int, int]:
         names = set(row.filled)
-        return (
-            sum(parse_band(name) is not None for name in names) > 1,
-            not row.is_comment,
-            len(names),
-            row.line,
-        )
+        return _are_unlike_prose(names), not row.is_comment, len(names), row.line
 
     for names, units, rule in zip(rows, rows[1:], rows[2:], strict=False):  # as VizieR writes them
         if (
@@ -182,6 +208,45 @@ def _find_header(rows: list[_Row], width: int, may_lack_one: bool) -> _Row | Non
         ):
             return names
     return max(candidates, key=merit, default=None)
+
+
+def _are_unlike_prose(names: set[str]) -> bool:
+    """Columns are named by single letters, with underscores, or in families that end alike."""
+    endings = Counter(name[-3:] for name in names if len(name) == 4)
+    return sum(len(name) == 1 or "_" in name or endings[name[-3:]] > 1 for name in names) > 1
+
+
+def _header_without_row_names(
+    above: list[_Row], worded: list[_Row], body: list[_Row], separator: str
+) -> _Row | None:
+    """R writes a name before each row, and none for these in the header."""
+    labels = [row.cells[0] for row in body]
+    if separator == "," or not worded or len(set(labels)) < len(labels):  # there it may be a decimal comma
+        return None
+    header, are_measurements = (
+        worded[-1],
+        any(NUMBER.fullmatch(cell) and not cell.isdigit() for cell in labels),
+    )
+    is_next_to_rows = all(len(row.cells) == len(body[0].cells) for row in above if row.line > header.line)
+    fits = len(header.filled) == len(header.cells) == len(body[0].cells) - 1 and not header.is_comment
+    return header if fits and is_next_to_rows and not are_measurements else None
+
+
+def _header_with_another_separator(
+    lines: list[str], worded: list[_Row], width: int, separator: str
+) -> _Row | None:
+    """As ANNZ writes it, with a type before each name, or as NumPy does, which takes any header."""
+    if not worded or width < 2 or (len(worded[-1].filled) > 1 and not worded[-1].is_comment):
+        return None
+    last = worded[-1]
+    for other in _SEPARATORS if last.is_comment else _SEPARATORS[:-1]:
+        for row in _split([lines[last.line]], other):
+            if other != separator and len(row.filled) == len(row.cells) == width and not row.is_units:
+                is_typed = all(re.match(r"[A-Z]{1,2}:.", cell) for cell in row.cells)
+                return replace(
+                    last, cells=[cell.partition(":")[2] if is_typed else cell for cell in row.cells]
+                )
+    return None
 
 
 def _has_decimal_commas(body: list[_Row], separator: str) -> bool:

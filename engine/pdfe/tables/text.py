@@ -16,19 +16,25 @@ import pyarrow.csv
 from pdfe.errors import InputError
 from pdfe.tables.cells import TYPES, as_text, as_values, possible_types
 from pdfe.tables.columns import distinct_names
-from pdfe.tables.layout import WHITESPACE, Layout, find_layout, is_comment, split_words
-from pdfe.tables.source import BATCH_BYTES, Source
+from pdfe.tables.layout import WHITESPACE, Layout, find_layout, header_alone, is_comment, split_words
+from pdfe.tables.metadata import with_info
+from pdfe.tables.source import BATCH_BYTES, CUT_SHORT, Source, held_source
 from pdfe.work import checkpoint, map_threads
 
-_HEAD_BYTES = 2**20
+_HEAD_BYTES, _TAIL_BYTES = 2**20, 2**13
 _BLOCK_BYTES = 2**21  # Arrow reads dozens of blocks ahead
 _TABLE_MARK = re.compile(rb"^#Table[\d\s]", re.MULTILINE)  # SkyServer and VizieR start each table so
+_VIZIER_COLUMN = re.compile(r"#Column\t(.*?)\t.*?\t(.*?)(?:\t\[ucd=(.*)\])?\s*$")
+_OVERFLOW = re.compile(rb"(?m)^#.*QUERY_STATUS\W+OVERFLOW")
 _COMMENTED_OUT = r"^\s*#(\s|[-+.\d]+$|$)"
 
 
 def text_tables(path: Path) -> list[Source]:
     with path.open("rb") as file:
-        marked = _TABLE_MARK.search(file.read(_HEAD_BYTES))
+        head = file.read(_HEAD_BYTES)
+        marked = b"#Table" in head and _TABLE_MARK.search(head)
+        file.seek(max(0, path.stat().st_size - _TAIL_BYTES))
+        notes = (CUT_SHORT,) if _OVERFLOW.search(head[:_TAIL_BYTES] + b"\n" + file.read()) else ()
         file.seek(0)
         starts = [file.tell() - len(line) for line in file if _TABLE_MARK.match(line)] if marked else []
         sources = []
@@ -39,13 +45,26 @@ def text_tables(path: Path) -> list[Source]:
             text = [line.decode("utf-8-sig") for line in lines]
             try:
                 layout = find_layout(text)
+                names = None if layout or (marked and len(starts) > 1) else header_alone(text)
             except csv.Error:
-                layout = None
+                continue
+            if names:
+                sources.append(held_source("", pa.table([pa.nulls(0)] * len(names), distinct_names(names))))
             if layout:
-                body = _Body(path, start + sum(map(len, lines[: layout.first_line])), end, layout)
+                first = start + sum(map(len, lines[: layout.first_line]))
+                body = _Body(path, first, end, layout, _stated(text[: layout.first_line], layout))
                 titles = [line[6:].strip() for line in text if line.startswith("#Name:")]
-                sources.append(Source(titles[-1] if titles else "", None, body.read))
+                sources.append(Source(titles[-1] if titles else "", None, body.read, notes))
     return sources
+
+
+def _stated(lines: list[str], layout: Layout) -> dict[str, dict[str, str]]:
+    """The units under the header, and the descriptions and UCDs that VizieR lists above it."""
+    units = (re.sub(r"^[(\[]([a-zA-Z/ ]*)[)\]]$", r"\1", unit) for unit in layout.units)
+    stated = {name: {"unit": unit} for name, unit in zip(layout.names, units, strict=False)}
+    for name, description, ucd in (found.groups() for found in map(_VIZIER_COLUMN.match, lines) if found):
+        stated.setdefault(name, {}).update(description=description, ucd=ucd)
+    return stated
 
 
 @dataclass(frozen=True)
@@ -56,6 +75,7 @@ class _Body:
     start: int
     end: int
     layout: Layout
+    stated: dict[str, dict[str, str]]
 
     def read(self, whole: bool) -> Iterator[pa.Table]:
         """A column's type is known only after its last cell, so a large file is read twice, not held."""
@@ -85,7 +105,7 @@ class _Body:
                 columns[name] = (
                     as_text(cells[name]) if kind == pa.string() != column.type else column.cast(kind)
                 )
-        return pa.table(columns)
+        return with_info(pa.table(columns), self.stated)
 
     def _cells(self) -> Iterator[pa.Table]:
         names = distinct_names(self.layout.names)
@@ -139,9 +159,18 @@ class _Body:
             yield pa.table([pc.list_element(rows, index) for index in range(len(names))], names)
 
     def _ragged(self, text: str, count: int) -> InputError:
+        width = len(self.layout.names)
+        may_have_blanks = self.layout.separator == WHITESPACE and (
+            count < width or not any(self.layout.names)
+        )
+        remedy = (
+            "if its columns have fixed widths and blanks, put the ReadMe that describes them beside it"
+            if may_have_blanks
+            else "correct or remove it"
+        )
         return InputError(
-            f"the row {text[:60]!r} has {count} cells where the table has {len(self.layout.names)} columns; "
-            "correct or remove it, or fetch the file again if it was cut short."
+            f"the row {text[:60]!r} has {count} cells where the table has {width} columns; "
+            f"{remedy}, or fetch the file again if it was cut short."
         )
 
     def _data_rows(self, cells: pa.Table) -> pa.Table:

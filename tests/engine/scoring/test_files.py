@@ -9,7 +9,7 @@ import pytest
 
 import pdfe
 from pdfe.errors import InputError
-from pdfe.tables import formats
+from pdfe.tables import source
 
 
 @pytest.fixture
@@ -46,7 +46,7 @@ def test_a_file_is_scored_as_its_rows_would_be_in_memory(tmp_path, model, catalo
 
 
 def test_batches_change_nothing_and_input_values_pass_through(tmp_path, model, catalogue, monkeypatch):
-    monkeypatch.setattr(formats, "BATCH_ROWS", 100)
+    monkeypatch.setattr(source, "BATCH_ROWS", 100)
     catalogue.to_parquet(path := tmp_path / "in.parquet")
     steps = []
     pdfe.score_files(model, path, tmp_path / "out.parquet", progress=lambda *step: steps.append(step))

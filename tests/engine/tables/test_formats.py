@@ -11,12 +11,12 @@ from astropy.table import MaskedColumn, Table
 
 import pdfe
 from pdfe.errors import InputError
-from pdfe.tables import fits as fits_module
-from pdfe.tables.columns import from_frame
+from pdfe.tables import source
 from pdfe.tables.export import write_batches
+from pdfe.tables.frames import from_frame
 
 ID = 1237645879551066263
-FORMATS = ["fits", "votable", "ascii.ecsv", "ascii.ipac", "parquet"]
+FORMATS = ["fits", "votable", "ascii.ecsv", "ascii.ipac", "parquet", "hdf5"]
 
 
 def write(path, kind):
@@ -31,7 +31,7 @@ def write(path, kind):
     if kind == "parquet":
         table.to_pandas().to_parquet(path)
     else:
-        table.write(path, format=kind)
+        table.write(path, format=kind, **({"path": "t", "serialize_meta": True} if kind == "hdf5" else {}))
 
 
 @pytest.mark.parametrize("packed", [False, True])
@@ -66,7 +66,7 @@ def test_an_image_a_folder_and_no_file_are_not_tables(tmp_path):
 
 @pytest.mark.parametrize("kind", ["fits", "parquet"])
 def test_vectors_become_one_column_per_band(tmp_path, kind, monkeypatch):
-    monkeypatch.setattr(fits_module, "BATCH_ROWS", 2)
+    monkeypatch.setattr(source, "BATCH_ROWS", 2)
     magnitudes = np.arange(15, 30, dtype=np.float32).reshape(3, 5)
     magnitudes[2, 0] = -9999
     table = Table({"PSFMAG": magnitudes, "PSFMAGERR": magnitudes / 100, "APER": magnitudes[:, :2]})
@@ -145,7 +145,7 @@ FRAME = pd.DataFrame(
 )
 
 
-@pytest.mark.parametrize("suffix", [".csv", ".csv.gz", ".fits", ".parquet"])
+@pytest.mark.parametrize("suffix", [".csv", ".csv.gz", ".fits", ".parquet", ".ecsv"])
 def test_what_is_written_in_batches_reads_back_exactly(tmp_path, suffix):
     table = from_frame(FRAME)
     write_batches([table[:1], table[1:1], table[1:]], path := tmp_path / f"table{suffix}")
