@@ -141,8 +141,19 @@ class Tab:
         self.page.get_by_role("combobox", name=label, exact=True).select_option(label=option)
         self.settle()
 
+    def switch(self, label: str) -> None:
+        self.page.get_by_role("switch").filter(has_text=label).locator(".bk-body").click()
+        self.settle()
+
+    def type(self, label: str, text: str) -> None:
+        box = self.page.get_by_label(label, exact=True)
+        box.fill(text)
+        box.press("Enter")
+        self.settle()
+
     def slider(self, label: str) -> Locator:
-        return self.page.get_by_role("slider", name=label, exact=True)
+        title = self.page.locator(".bk-slider-title", has_text=re.compile(f"^{re.escape(label)}: "))
+        return self.page.locator(".bk-input-group:visible", has=title).get_by_role("slider")
 
     def upload(self, *paths: Path, button: str = "Upload") -> None:
         self.page.locator("label", has_text=button).locator("input[type=file]").first.set_input_files(paths)
@@ -155,8 +166,9 @@ class Tab:
 
     def rows(self, title: str) -> list[list[str]]:
         """The cells on a table's current page."""
-        cells = "(rows) => rows.map((row) => [...row.cells].map((cell) => cell.textContent))"
-        return self.card(title).locator("tbody tr").evaluate_all(cells)
+        cells = """(rows) => rows.map((row) => [...row.querySelectorAll(".tabulator-cell")]
+            .filter((cell) => cell.checkVisibility()).map((cell) => cell.textContent.trim()))"""
+        return self.card(title).locator(".tabulator-row").evaluate_all(cells)
 
     def download(self, button: Locator, folder: Path) -> Path:
         with self.page.expect_download() as event:

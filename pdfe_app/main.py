@@ -1,5 +1,9 @@
 """What `panel serve pdfe_app` runs for each visitor."""
 
-from pdfe_app.page import session_page
+import panel as pn
 
+from pdfe_app.app_hooks import process_request
+from pdfe_app.server.session import session_page
+
+process_request(pn.state.curdoc.session_context.request)  # type: ignore[union-attr]  # websockets skip the hook
 session_page().servable()

@@ -1,55 +1,62 @@
-"""The page of one browser tab: header, sidebar, and whichever view is open."""
+"""The page of one browser tab or notebook cell: header, sidebar, and whichever view is open."""
 
+from functools import cached_property
 from typing import Any
 
 import panel as pn
 
 from pdfe.errors import InputError
-from pdfe_app import bokeh_tuning, compiling, memory, settings, theme
-from pdfe_app.analysis import Catalogue
-from pdfe_app.components import Problem, controls, stack
-from pdfe_app.components.header import Header
-from pdfe_app.components.layout import frame, split
+from pdfe_app import compiling
+from pdfe_app.components import Problem, controls, split, stack
+from pdfe_app.components.frame import Frame
+from pdfe_app.components.layout import Grid
 from pdfe_app.components.share import Share
-from pdfe_app.runner import Runner
-from pdfe_app.sidebar.sections import sidebar
-from pdfe_app.store import Store
+from pdfe_app.components.sidebar import Sidebar
+from pdfe_app.state import Store, settings
 from pdfe_app.tabs import TABS, View, view_class
 
-TITLE = "PDFe Explorer"
 
+class Explorer(pn.viewable.Viewer):
+    """A store and its views, `height` high in CSS's words. A view is made when it is first asked for."""
 
-class Explorer:
-    """A store and its views. A view is made when it is first asked for."""
-
-    def __init__(self, store: Store) -> None:
-        self.store = store
+    def __init__(self, store: Store, height: str = "100vh") -> None:
+        super().__init__()
+        self.store, self._height = store, height
         self.views: dict[str, View] = {}
-        self.notice, self._compiling = (Problem("notice", margin=(0, 0, 8, 0)) for _ in range(2))
+        self.notice, first_run = (Problem("notice") for _ in range(2))
         self._waiting: dict[str, Any] | None = None  # settings whose catalogue has yet to be loaded
-        self.main = stack(self._compiling, self.notice)
+        dismiss = controls.button("Dismiss", lambda: self._notify(""), kind="link")
+        self._notices = stack(split(self.notice, dismiss, columns="1fr max-content"), visible=False)
+        self._main = stack(first_run, self._notices, styles={"min-height": "100%"})
         store.param.watch(self._on_catalogue, "catalogue", precedence=3)
-        store.param.watch(lambda _: None if self._waiting else self.notice.show(""), "setup")
+        store.param.watch(lambda _: self._waiting or self._notify(""), "setup")
         store.runner.param.watch(
-            lambda event: self._compiling.show(compiling.NOTICE * event.new), "compiling"
+            lambda event: first_run.show(compiling.NOTICE if event.new else ""), "compiling"
+        )
+
+    def __panel__(self) -> Frame:
+        return self.frame
+
+    @cached_property
+    def frame(self) -> Frame:
+        store = self.store
+        self.sidebar = Sidebar(store)
+        self._open(store.tab)
+        store.param.watch(lambda event: self._open(event.new), "tab", precedence=2)
+        return Frame(
+            store,
+            tabs=list(TABS),
+            tools=Share(self.script, self.settings, self.restore),
+            sidebar=Grid(objects=[self.sidebar]),
+            main=Grid(objects=[self._main]),
+            sizing_mode="stretch_both",
+            styles={"--height": self._height},
         )
 
     def view(self, tab: str) -> View:
         if tab not in self.views:
             self.views[tab] = view_class(tab)(self.store)
         return self.views[tab]
-
-    def open(self, tab: str) -> View:
-        current = self.view(tab)
-        with bokeh_tuning.one_update():
-            for view in self.views.values():
-                if view is not current and view.is_visible:
-                    view.set_visible(False)
-            current.set_visible(True)
-            if current.panel not in self.main.objects:
-                current.panel.css_classes = [f"tab-{tab.split()[0].lower()}"]
-                self.main.append(current.panel)
-        return current
 
     def script(self) -> str:
         view = self.view(self.store.tab)
@@ -63,60 +70,38 @@ class Explorer:
         try:
             self._restore(settings.parse(text))
         except InputError as error:
-            self.notice.show(str(error))
+            self._notify(str(error))
+
+    def _open(self, tab: str) -> None:
+        current = self.view(tab)
+        with pn.io.hold():
+            for view in self.views.values():
+                if view is not current and view.is_visible:
+                    view.set_visible(False)
+            current.set_visible(True)
+            if current.panel not in self._main.objects:
+                current.panel.css_classes = [*current.panel.css_classes, f"tab-{tab.split()[0].lower()}"]
+                self._main.append(current.panel)
 
     def _restore(self, given: dict[str, Any]) -> None:
         self._waiting = None
-        refused = settings.restore(given, self.store, self.view)
-        name = given.get("catalogue", self.store.catalogue.name)
-        if name != self.store.catalogue.name:
-            self._waiting = given
-            message = (
-                f"These settings were made for {name!s:.80}, and will be applied again when you load it."
+        refused = settings.restore(given, self.store, list(TABS), self.view)
+        waits, sentences = not settings.are_for(given, self.store.catalogue), []
+        if waits:
+            name = settings.catalogue_name(given)
+            sentences.append(
+                f"These settings were made for {name:.120}, and will be applied when you load it."
             )
-        else:
-            message = ""
         if refused:
-            message += (
-                f" Left out, since they do not fit here: {'; '.join(refused[:8])}. The rest was restored."
-            )
-        self.notice.show(message.strip())
+            values = "; ".join(refused[:8])
+            sentences.append(f"Left out, since they do not fit here: {values}. The rest was restored.")
+        self._notify(" ".join(sentences), given if waits else None)
+
+    def _notify(self, message: str, waiting: dict[str, Any] | None = None) -> None:
+        self._waiting = waiting
+        self.notice.show(message)
+        self._notices.visible = bool(message)
 
     def _on_catalogue(self, event: Any) -> None:
-        if self._waiting is not None and event.old.frame is not event.new.frame:
-            given, self._waiting = self._waiting, None
-            if given["catalogue"] == event.new.name:
-                self._restore(given)
-            else:
-                self.notice.show("")
-
-    def page(self) -> pn.Column:
-        store = self.store
-        self.open(store.tab)
-        store.param.watch(lambda event: self.open(event.new), "tab", precedence=2)
-        header = Header(label=TITLE, logo=theme.LOGO, options=list(TABS), sizing_mode="stretch_width")
-        controls.bind(header, store.param.tab)
-        controls.bind(header, store.param.dark, "dark")
-        share = Share(self.script, self.settings, self.restore)
-        return frame(split(header, share, columns="1fr max-content"), sidebar(store), self.main)
-
-
-def _send_without_delay(document: Any) -> None:
-    """Bokeh writes a change in several small frames, which TCP would hold back for up to 40 ms."""
-    for connection in document.session_context.session._subscribed_connections:
-        connection._socket.set_nodelay(True)
-
-
-def session_page(catalogue: Catalogue | None = None) -> pn.Column:
-    """The page for the visitor who is connecting, open on `catalogue` or else on the sample."""
-    document: Any = pn.state.curdoc
-    bokeh_tuning.apply()
-    runner = Runner(document)
-    document.on_event("document_ready", lambda _: _send_without_delay(document))
-    document.on_session_destroyed(lambda _: runner.close(), lambda _: memory.release_soon())
-    document.title, document.template = TITLE, theme.TEMPLATE
-    document.template_variables.update(theme.VARIABLES)
-    explorer = Explorer(Store(catalogue or Catalogue.sample(), runner))
-    for link in pn.state.session_args.get("settings", [])[:1]:
-        explorer.restore(link.decode(errors="replace"))
-    return explorer.page()
+        if self._waiting is not None and settings.are_for(self._waiting, event.new):
+            self._restore(self._waiting)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from pdfe_app.analysis import Setup
+from pdfe_app.state import Setup
 
 
 def prelude(setup: Setup, *imports: str) -> str:

@@ -8,7 +8,6 @@ from pdfe_app.cli.fit import fit
 from pdfe_app.cli.rank import rank
 from pdfe_app.cli.score import score
 from pdfe_app.cli.serve import serve
-from pdfe_app.cli.start_up import hasten
 
 app = typer.Typer(
     help="Pick out quasars, or any other class, by the densities of their magnitudes.",
@@ -24,5 +23,4 @@ for command in (serve, rank, fit, score, fetch):
 
 
 def main() -> None:
-    hasten()
     app(prog_name="pdfe")

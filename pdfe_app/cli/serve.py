@@ -12,6 +12,9 @@ def serve(
     ] = None,
     port: Annotated[int, Option(min=0, max=65535, metavar="N", help="The port on 127.0.0.1.")] = 5006,
     browser: Annotated[bool, Option(help="Open the page in a browser.")] = True,
+    allow_host: Annotated[
+        list[str] | None, Option(metavar="NAME", help="A name by which a proxy passes the page on.")
+    ] = None,
 ) -> None:
     """Open the explorer in a browser.
 
@@ -20,6 +23,6 @@ def serve(
       pdfe serve
       pdfe serve sdss.fits --port 8000 --no-browser
     """
-    from pdfe_app import server
+    from pdfe_app.server.serve import serve
 
-    server.serve(catalogue, port, browser)
+    serve(catalogue, port, browser, allow_host or ())

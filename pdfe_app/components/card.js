@@ -5,7 +5,7 @@ function key({label, shape, colour, alpha, low, high}) {
   return shape === "bar" ? h("span", {}, `${label}: ${low}`, swatch, high) : h("span", {}, swatch, label)
 }
 
-export function render({model, el, view}) {
+export function render({model, el}) {
   const title = h("h2")
   const badge = h("span", {className: "badge"}, "simulated")
   const tools = h("div", {className: "tools"})
@@ -38,6 +38,4 @@ export function render({model, el, view}) {
       ...model.formats.map((format) => tool(format, `Download as ${format}`)),
     )
   })
-  saveFilesFrom(model)
-  layOutAlone(view, content)
 }

@@ -9,8 +9,7 @@ import param
 from panel.custom import Child, Children
 
 from pdfe_app.components.base import Element, source
-from pdfe_app.components.download import send_file
-from pdfe_app.store import Store
+from pdfe_app.state import Store
 
 
 class Card(Element):
@@ -30,9 +29,9 @@ class Card(Element):
     body = Child()
     controls = Children()  # type: ignore[assignment]
 
-    _needs_width: ClassVar[bool] = False  # whether it takes a whole row of a narrow window
-    _esm = source("dom.js", "bokeh_tuning.js", "card.js")
-    _stylesheets: ClassVar = [source("base.css", "card.css")]
+    needs_width: ClassVar[bool] = False  # whether it takes a whole row of a narrow window
+    css = "card.css"
+    _esm = source("dom.js", "card.js")
 
     def __init__(
         self,
@@ -44,12 +43,13 @@ class Card(Element):
         key: str = "",
         formats: Sequence[str] = (),
         write: Callable[[Path], object] | None = None,
+        on_reset: Callable[[], object] | None = None,
         span: tuple[int, int] = (1, 1),
         simulated: bool | None = None,
         **params: Any,
     ) -> None:
         place = {"grid-column": f"span {span[0]}", "grid-row": f"span {span[1]}"}
-        place["--wrapped-column"] = "1 / -1" if span[1] > 1 or self._needs_width else "auto"
+        place["--wrapped-column"] = "1 / -1" if span[1] > 1 or self.needs_width else "auto"
         super().__init__(
             title=title,
             caption=caption,
@@ -59,12 +59,16 @@ class Card(Element):
             styles=place | {"width": "100%", "height": "100%"},
             **params,
         )
-        self._store, self._write = store, write
+        self.store, self.write, self._on_reset = store, write, on_reset
+        self.on_msg(lambda event: self.press(event.data))
         self.key = key or slug(title)
 
-    def _handle_msg(self, action: str) -> None:
-        if self._write is not None and action in self.formats:
-            send_file(self, self._store, f"{self.key}.{action.lower()}", self._write)
+    def press(self, tool: str) -> None:
+        """Do what the button in the corner says: "Reset", or one of the `formats`."""
+        if tool == "Reset" and self._on_reset is not None:
+            self._on_reset()
+        elif tool in self.formats and self.write is not None:
+            self.store.download(f"{self.key}.{tool.lower()}", self.write)
 
 
 def slug(title: str) -> str:

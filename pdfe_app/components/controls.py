@@ -1,91 +1,125 @@
-"""Widgets that are bound both ways to a parameter, and ways to change a widget without telling its owner."""
+"""Panel's widgets in the page's style, and ways to change a widget without telling its owner."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from decimal import Decimal
 from typing import Any
+from weakref import WeakSet
 
 import param
+from panel import widgets
 
-from pdfe_app.components.widgets import Choice, NumberBox, Segments, Select, Slider, Switch
+from pdfe_app.components.base import source
+
+_QUIET: WeakSet[Any] = WeakSet()
+_NONE = ...  # stands for None in a menu, which Panel would show as a blank until its first change
 
 
 def on_edit(widget: Any, action: Callable[[Any], object], name: str = "value") -> None:
     """Call `action` with each new value, except under `quiet`."""
-    widget.param.watch(lambda event: getattr(widget, "_quiet", False) or action(event.new), name)
+    widget.param.watch(
+        lambda event: widget in _QUIET or action(None if event.new is _NONE else event.new), name
+    )
 
 
 @contextmanager
-def quiet(*widgets: Any) -> Iterator[None]:
-    """Changes to `widgets` in this block reach the browser, but not the parameters or actions behind them."""
-    loud = [widget for widget in widgets if not getattr(widget, "_quiet", False)]
-    for widget in loud:
-        widget._quiet = True
+def quiet(*parts: Any) -> Iterator[None]:
+    """Changes to `parts` in this block reach the browser, but not the actions given to `on_edit`."""
+    loud = set(parts) - set(_QUIET)
+    _QUIET.update(loud)
     try:
         yield
     finally:
-        for widget in loud:
-            widget._quiet = False
+        _QUIET.difference_update(loud)
 
 
-def display(widget: Choice, options: list[Any] | dict[str, Any], value: Any) -> None:
+def display(widget: widgets.Select, options: list[Any] | dict[str, Any], value: Any) -> None:
     """Show new choices and the one in force, and tell nobody."""
+    if isinstance(options, dict):
+        options = {label: _NONE if option is None else option for label, option in options.items()}
     with quiet(widget):
-        widget.param.update(options=options, value=value)
+        widget.param.update(options=options, value=_NONE if value is None else value)
 
 
-def bind(widget: Any, parameter: Any, name: str = "value") -> Any:
-    """Keep the widget's `name` and the parameter equal."""
-    owner = parameter.owner
+def button(
+    label: str, action: Callable[[], object], filled: bool = False, kind: str = "", **params: Any
+) -> widgets.Button:
+    """A button. A `filled` one stands out as the next thing to do; one of `kind="link"` is bare text."""
+    style = _style("filled" if filled else kind, params)
+    return widgets.Button(label=label, on_click=lambda _: action(), **style)
+
+
+def menu(label: str, width: int | None = 140, kind: str = "", **params: Any) -> widgets.Select:
+    """A drop-down with no parameter behind it: see `display` and `on_edit`."""
+    return widgets.Select(label=label, width=width, **_style(f"field {kind}", params))
+
+
+def select(parameter: param.Parameter, label: str, width: int | None = 140, **params: Any) -> widgets.Select:
+    """A drop-down of a `Selector`. If the choices depend on the data, pass another kind and `display`."""
+    if isinstance(parameter, param.Selector) and None not in parameter.objects:
+        return widgets.Select.from_param(parameter, label=label, width=width, **_style("field", params))
+    on_edit(widget := menu(label, width, **params), lambda new: setattr(parameter.owner, parameter.name, new))
+    return widget
+
+
+def segments(parameter: param.Parameter, **params: Any) -> widgets.RadioButtonGroup:
+    """Two to four choices side by side."""
+    return widgets.RadioButtonGroup.from_param(parameter, **_style("segments", params))
+
+
+def switch(parameter: param.Parameter, label: str) -> widgets.Switch:
+    return widgets.Switch.from_param(parameter, label=label, **_style("switch", {"margin": (0, 4)}))
+
+
+def slider(parameter: param.Number, label: str, width: int) -> Any:
+    kind = widgets.IntSlider if isinstance(parameter, param.Integer) else widgets.FloatSlider
+    decimals = -int(Decimal(str(parameter.step or 1)).as_tuple().exponent)
+    return kind.from_param(parameter, label=label, **_slider_style(width, decimals, {}))
+
+
+def free_slider(
+    label: str, action: Callable[[Any], object], width: int, decimals: int = 0, **params: Any
+) -> Any:
+    """A slider with no parameter behind it; of whole numbers unless it has `decimals`."""
+    kind = widgets.FloatSlider if decimals else widgets.IntSlider
+    on_edit(widget := kind(label=label, **_slider_style(width, decimals, params)), action)
+    return widget
+
+
+def box(label: str, width: int | None = 110, kind: str = "", **params: Any) -> widgets.FloatInput:
+    """A box for a number, with no parameter behind it. An empty one has the value None."""
+    return widgets.FloatInput(label=label, width=width, **_style(f"field {kind}", {"value": None, **params}))
+
+
+def number(parameter: param.Number, label: str, share: bool = False, **params: Any) -> widgets.FloatInput:
+    """A box that gets its old number back if the parameter refuses the new one.
+
+    For a `share`, a number above 1 is read as per cent.
+    """
+    owner, name = parameter.owner, parameter.name
+    widget = box(label, step=parameter.step or 1, **params)
 
     def mirror(*_: Any) -> None:
         with quiet(widget):
-            setattr(widget, name, getattr(owner, parameter.name))
+            widget.value = getattr(owner, name)
 
-    def accept(value: Any) -> None:
-        if value is None and not parameter.allow_None and isinstance(widget, NumberBox):
-            mirror()
-        else:
-            setattr(owner, parameter.name, value)
+    def accept(value: float | None) -> None:
+        with suppress(ValueError):
+            setattr(owner, name, value / 100 if share and value and value > 1 else value)
+        mirror()
 
     mirror()
-    on_edit(widget, accept, name)
-    owner.param.watch(mirror, parameter.name)
+    on_edit(widget, accept)
+    owner.param.watch(mirror, name)
     return widget
 
 
-def _options(parameter: param.Parameter) -> dict[str, Any]:
-    return parameter.get_range() if isinstance(parameter, param.Selector) else {}
+def _style(classes: str, params: dict[str, Any]) -> dict[str, Any]:
+    margin = (4, 0) if "field" in classes else 0  # room for the label on the border
+    style = {"css_classes": classes.split(), "stylesheets": [source("widgets.css")], "margin": margin}
+    return style | params
 
 
-def _range(parameter: param.Number) -> dict[str, Any]:
-    return dict(zip(("start", "end"), parameter.get_soft_bounds(), strict=True), step=parameter.step or 1)
-
-
-def select(parameter: param.Parameter, label: str, width: int | None = 140, **params: Any) -> Select:
-    """A drop-down. Where the choices depend on the data, bind a plain parameter and call `display`."""
-    return bind(Select(label=label, options=_options(parameter), width=width, **params), parameter)
-
-
-def segments(parameter: param.Parameter, options: dict[str, Any] | None = None, **params: Any) -> Segments:
-    """Two to four choices side by side."""
-    return bind(Segments(options=options or _options(parameter), **params), parameter)
-
-
-def slider(parameter: param.Number, label: str, width: int) -> Slider:
-    decimals = -int(Decimal(str(parameter.step or 1)).as_tuple().exponent)
-    return bind(Slider(label=label, width=width, decimals=decimals, **_range(parameter)), parameter)
-
-
-def free_slider(label: str, action: Callable[[Any], object], **params: Any) -> Slider:
-    """A slider with no parameter behind it."""
-    on_edit(widget := Slider(label=label, **params), action)
-    return widget
-
-
-def number(parameter: param.Number, label: str, width: int = 110, **params: Any) -> NumberBox:
-    return bind(NumberBox(label=label, width=width, **_range(parameter), **params), parameter)
-
-
-def switch(parameter: param.Parameter, label: str) -> Switch:
-    return bind(Switch(label=label), parameter)
+def _slider_style(width: int, decimals: int, params: dict[str, Any]) -> dict[str, Any]:
+    style = {"width": width - 26, "margin": (0, 13), "tooltips": False, "format": f"{0:.{decimals}f}"}
+    return _style("slider", style | params)

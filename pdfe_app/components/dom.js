@@ -15,13 +15,3 @@ function saveFile(name, content) {
   h("a", {href, download: name}).click()
   setTimeout(() => URL.revokeObjectURL(href), 60_000)
 }
-
-function saveFilesFrom(model) {
-  model.on("msg:custom", ({name, content}) => saveFile(name, content))
-}
-
-function menu(label, ariaLabel, names, choose) {
-  const options = [label, ...names].map((name, index) => h("option", {hidden: index === 0}, name))
-  const onchange = ({target}) => choose(names[target.selectedIndex - 1])
-  return h("select", {ariaLabel, onchange, hidden: names.length === 0}, ...options)
-}

@@ -10,22 +10,11 @@ import panel as pn
 from pdfe import plots
 from pdfe.plots.chart import Chart
 from pdfe.plots.style import resolve
-from pdfe_app.components.base import Bare
 from pdfe_app.components.card import Card, slug
 from pdfe_app.components.screen import Canvas
-from pdfe_app.store import Store
+from pdfe_app.state import Store
 
 FIGURE_FORMATS = ("PNG", "SVG", "PDF")
-
-
-class _PlotPane(Bare, pn.pane.Bokeh):
-    """Skips Panel's two walks through the plot, for scripts and a theme, of which ours has neither."""
-
-    priority = False  # never chosen by pn.panel
-
-    def _get_model(self, doc: Any, root: Any = None, parent: Any = None, comm: Any = None) -> Any:
-        self._models[root.ref["id"]] = (self.object, parent)
-        return self.object
 
 
 class Figure(Card):
@@ -46,9 +35,9 @@ class Figure(Card):
         self._new_canvas = partial(Canvas, key, on_zoom=self._on_zoom, on_tap=on_tap, drag=drag)
         self._canvas = self._new_canvas((False, False))
         self.chart: Chart | None = None
-        body = _PlotPane(self._canvas.plot, sizing_mode="stretch_both", margin=0)
+        body = pn.pane.Bokeh(self._canvas.plot, sizing_mode="stretch_both", margin=0)
         params = {"formats": FIGURE_FORMATS, "write": self.export, "message": " ", **params}
-        super().__init__(store, title, caption, body=body, key=key, **params)
+        super().__init__(store, title, caption, body=body, key=key, on_reset=self._reset, **params)
         store.param.watch(lambda _: self._draw(), "dark")
 
     def show(  # type: ignore[override]
@@ -81,7 +70,7 @@ class Figure(Card):
     def _draw(self) -> None:
         if (chart := self.chart) is None:
             return
-        dark, logs = self._store.dark, (chart.x.log, chart.y.log)
+        dark, logs = self.store.dark, (chart.x.log, chart.y.log)
         if logs != self._canvas.logs:
             self._canvas = self._new_canvas(logs)
         self._canvas.draw(chart, dark)
@@ -97,8 +86,6 @@ class Figure(Card):
     def _on_zoom(self, zoomed: bool) -> None:
         self.zoomed = zoomed
 
-    def _handle_msg(self, action: str) -> None:
-        if action == "Reset":
-            self._canvas.reset()
-            self.zoomed = False
-        super()._handle_msg(action)
+    def _reset(self) -> None:
+        self._canvas.reset()
+        self.zoomed = False

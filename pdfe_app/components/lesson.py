@@ -1,12 +1,8 @@
 """The page elements of the Learn tab."""
 
-from typing import ClassVar
-
 import param
 
 from pdfe_app.components.base import Element, source
-
-_STYLES = [source("base.css", "lesson.css")]
 
 
 class Blackboard(Element):
@@ -19,7 +15,7 @@ class Blackboard(Element):
     slide = param.Dict({})
 
     _esm = source("dom.js", "blackboard.js")
-    _stylesheets: ClassVar = _STYLES
+    css = "lesson.css"
 
 
 class Quiz(Element):
@@ -28,4 +24,4 @@ class Quiz(Element):
     question = param.Dict({})
 
     _esm = source("dom.js", "quiz.js")
-    _stylesheets: ClassVar = _STYLES
+    css = "lesson.css"

@@ -1,7 +1,5 @@
 """A rotatable 3-D plot. plotly.js is fetched from Panel's own files when the first one is drawn."""
 
-from typing import ClassVar
-
 import param
 from panel.io.resources import DIST_DIR
 
@@ -16,7 +14,7 @@ class Scene(Element):
     library = param.String("")
 
     _esm = source("dom.js", "scene.js")
-    _stylesheets: ClassVar = [source("base.css", "scene.css")]
+    css = "scene.css"
 
     def __init__(self) -> None:
         script = next(DIST_DIR.glob("bundled/plotlyplot/plotly*.js")).relative_to(DIST_DIR)

@@ -1,35 +1,33 @@
-"""A card that shows a DataFrame one page at a time. Every cell travels as text, so 64-bit ids stay whole."""
+"""A card that shows a DataFrame in Panel's Tabulator, one page at a time."""
 
+import re
 from collections.abc import Callable, Collection, Mapping
+from html import escape
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 import pandas as pd
-import param
+import panel as pn
+import pyarrow as pa
+from bokeh.models import CellFormatter, NumberFormatter, ScientificFormatter, StringFormatter
 
 import pdfe
-from pdfe_app.components.base import Element, source
+from pdfe_app.components.base import source
 from pdfe_app.components.card import Card
-from pdfe_app.store import Store
+from pdfe_app.state import Store
 
 TABLE_FORMATS = ("CSV", "FITS", "Parquet")
-_MOST_CELLS = 2000
-
-
-class TableRows(Element):
-    page = param.Dict({})
-
-    _esm = source("dom.js", "table.js")
-    _stylesheets: ClassVar = [source("base.css", "table.css")]
+_MOST_CELLS = 1200  # on a page
 
 
 class Table(Card):
-    """`specs` maps a column to its format spec. `on_click(row position, column name)` makes rows clickable;
-    the name is None when the keyboard chose the row.
+    """`specs` maps a column to a format such as ",", ".3f", ".1%" or ".5g".
+
+    `on_click(row position, column name)` makes rows clickable.
     """
 
-    _needs_width = True
+    needs_width = True
 
     def __init__(
         self,
@@ -38,19 +36,27 @@ class Table(Card):
         caption: str = "",
         *,
         specs: Mapping[str, str] | None = None,
-        on_click: Callable[[int, str | None], None] | None = None,
+        on_click: Callable[[int, Any], None] | None = None,
         **params: Any,
     ) -> None:
-        body = TableRows(sizing_mode="stretch_both")
+        body = pn.widgets.Tabulator(
+            disabled=True,
+            selectable=False,
+            show_index=False,
+            pagination="remote",
+            layout="fit_data_fill",
+            sizing_mode="stretch_both",
+            margin=0,
+            css_classes=["clickable"] if on_click else [],
+            stylesheets=[source("table.css")],
+        )
         params = {"formats": TABLE_FORMATS, "write": self.export, "message": " ", **params}
         super().__init__(store, title, caption, body=body, **params)
         self.frame = self._exported = pd.DataFrame()
-        self._specs, self._on_click = specs or {}, on_click
-        self._marked: Collection[int] = ()
-        self._sort: tuple[Any, bool] | None = None  # the column, and whether it ascends
-        self._order = np.arange(0)
-        self._first = 0
-        body.on_msg(lambda event: self._on_request(event.data))
+        self._specs = specs or {}
+        self._headings: list[tuple[Any, bool]] = []
+        if on_click is not None:
+            body.on_click(lambda event: on_click(event.row, self.frame.columns[int(event.column[1:])]))
 
     def show(  # type: ignore[override]
         self,
@@ -63,62 +69,48 @@ class Table(Card):
         message = frame if isinstance(frame, str) else ""
         self.param.update(message=message, caption=self.caption if caption is None else caption)
         if not isinstance(frame, str):
-            self._exported, self._marked = frame if export is None else export, marked
+            self._exported = frame if export is None else export
             if frame is not self.frame:
-                self.frame, self._first = frame, 0
-                self._arrange()
-            self._send_page()
+                self.frame = frame
+                self._fill()
+            self.body.selection = [int(position) for position in marked]
 
     def export(self, path: Path) -> None:
         pdfe.write_table(self._exported, path)
 
-    @property
-    def _page_size(self) -> int:
-        return int(np.clip(_MOST_CELLS // max(self.frame.shape[1], 1), 10, 50))
+    def _fill(self) -> None:
+        """The fields have fixed names, so that the catalogue's own are only ever escaped titles."""
+        cells = {f"c{place}": _cells(column) for place, (_, column) in enumerate(self.frame.items())}
+        shown = pd.DataFrame(cells, copy=False)
+        page_size = int(np.clip(_MOST_CELLS // max(len(cells), 1), 10, 50))
+        changes: dict[str, Any] = {"value": shown, "page_size": page_size, "page": 1}
+        headings = [(name, kind.kind in "if") for name, kind in zip(self.frame, shown.dtypes, strict=True)]
+        if headings != self._headings:
+            self._headings, fields = headings, dict(zip(cells, headings, strict=True))
+            changes |= {
+                "sorters": [],
+                "titles": {field: escape(str(name)) for field, (name, _) in fields.items()},
+                "formatters": {field: self._formatter(*heading) for field, heading in fields.items()},
+                "header_align": {field: "right" for field, (_, numeric) in fields.items() if numeric},
+            }
+        self.body.param.update(changes)
+        self.body.styles = {"--pager": "block" if len(shown) > page_size else "none"}
 
-    def _on_request(self, request: dict[str, Any]) -> None:
-        if "turn" in request:
-            first = self._first + request["turn"] * self._page_size
-            self._first = first if 0 <= first < len(self.frame) else self._first
-        elif "sort" in request:
-            name = self.frame.columns[request["sort"]]
-            self._sort, self._first = (name, self._sort != (name, True)), 0
-            self._arrange()
-        elif self._on_click is not None and request["click"] < len(self.frame):
-            column = request["column"]
-            self._on_click(request["click"], None if column is None else self.frame.columns[column])
-        self._send_page()
-
-    def _arrange(self) -> None:
-        if self._sort is None or self._sort[0] not in self.frame:
-            self._sort, self._order = None, np.arange(len(self.frame))
-        else:
-            column = self.frame[self._sort[0]].reset_index(drop=True)
-            self._order = column.sort_values(ascending=self._sort[1], kind="stable").index.to_numpy()
-
-    def _send_page(self) -> None:
-        positions = self._order[self._first : self._first + self._page_size].tolist()
-        texts = [
-            [_text(value, self._specs.get(str(name))) for value in column.tolist()]
-            for name, column in self.frame.iloc[positions].items()
-        ]
-        orders = {self._sort[0]: "ascending" if self._sort[1] else "descending"} if self._sort else {}
-        self.body.page = {
-            "columns": [
-                {"name": str(name), "numeric": kind.kind in "iuf", "order": orders.get(name, "none")}
-                for name, kind in self.frame.dtypes.items()
-            ],
-            "rows": [
-                {"position": position, "cells": cells, "marked": position in self._marked}
-                for position, *cells in zip(positions, *texts, strict=True)
-            ],
-            "first": self._first,
-            "total": len(self.frame),
-            "clickable": self._on_click is not None,
-        }
+    def _formatter(self, name: Any, numeric: bool) -> CellFormatter:
+        if not numeric:
+            return StringFormatter(null_format="", nan_format="")
+        spec = self._specs.get(name, ".6g")
+        digits = int(re.sub(r"\D", "", spec) or 0)
+        style: dict[str, Any] = {"text_align": "right", "nan_format": "", "null_format": ""}
+        if spec.endswith(("g", "e")):
+            return ScientificFormatter(precision=digits, power_limit_low=-6, power_limit_high=10, **style)
+        return NumberFormatter(format=f"0,{0:.{digits}f}" + ("%" if spec.endswith("%") else ""), **style)
 
 
-def _text(value: Any, spec: str | None) -> str:
-    if pd.isna(value) is True:
-        return ""
-    return format(value, spec or ".7g") if spec or isinstance(value, float) else str(value)
+def _cells(column: pd.Series) -> Any:
+    """Numbers as numbers, and all else as text: long ids too, which a browser would round."""
+    is_id = column.dtype.kind in "iu" and bool((column.abs() >= 10**10).any())
+    if column.dtype.kind in "iuf" and not is_id:
+        return column.to_numpy(np.float64, na_value=np.nan)
+    text = pd.Series(pa.array(column).cast(pa.string()), dtype="string") if is_id else column.astype("string")
+    return text.fillna("").array

@@ -5,16 +5,14 @@ from collections.abc import Callable
 from itertools import count
 from pathlib import Path, PureWindowsPath
 from tempfile import TemporaryDirectory
-from typing import Any, ClassVar
+from typing import Any
 
 import param
 
 from pdfe.errors import SeveralTables
-from pdfe_app.analysis import Catalogue
 from pdfe_app.components import controls
-from pdfe_app.components.base import Problem, source
-from pdfe_app.components.widgets import Select, Widget
-from pdfe_app.store import Store
+from pdfe_app.components.base import Element, Problem, source
+from pdfe_app.state import Catalogue, Store
 
 MAX_UPLOAD_MB = 1000
 _MOST_UNPACKED_BYTES = 4 * MAX_UPLOAD_MB * 2**20
@@ -35,14 +33,15 @@ class Files:
             path.touch()
 
 
-class Upload(Widget):
+class Upload(Element):
     """A button that takes files. It asks the browser for one chunk at a time, so neither holds them whole."""
 
+    label = param.String("")
     filled = param.Boolean(False)
     progress = param.Parameter(None, doc="The share that has arrived, while files are on their way.")
 
+    css = "upload.css"
     _esm = source("dom.js", "upload.js")
-    _stylesheets: ClassVar = [source("base.css", "widgets.css", "upload.css")]
 
     def __init__(
         self, label: str, received: Callable[[Files], None], refused: Callable[[str], None], **params: Any
@@ -53,8 +52,10 @@ class Upload(Widget):
         self._requests = count()  # numbered, so that a late chunk cannot enter a newer upload
         self._waiting: list[dict[str, int]] = []
         self._chunks = 0
+        self.on_msg(lambda event: self.receive(event.data))
 
-    def _handle_msg(self, message: dict[str, Any]) -> None:
+    def receive(self, message: dict[str, Any]) -> None:
+        """Take the browser's list of files, or a chunk that was asked for."""
         try:
             if "files" in message:
                 self._begin(message["files"])
@@ -89,7 +90,7 @@ class Upload(Widget):
     def _go_on(self) -> None:
         if self._waiting:
             self.progress = 1 - len(self._waiting) / self._chunks
-            self._send_msg(self._waiting[0])
+            self.send(self._waiting[0])
         elif files := self._files:
             self._received(files)
             self._files = self.progress = None
@@ -105,10 +106,11 @@ class CatalogueUpload:
     def __init__(self, store: Store, label: str, loaded: Callable[[Catalogue], None], **params: Any) -> None:
         self.error = Problem()
         self.button = Upload(label, self._read, self.error.show, **params)
-        self.tables = Select(label="Table", visible=False, sizing_mode="stretch_width")
+        self.tables = controls.menu("Table", None, visible=False, sizing_mode="stretch_width")
         self._store, self._loaded = store, loaded
         self._files: Files | None = None
         controls.on_edit(self.tables, self._on_table)
+        store.param.watch(lambda _: self.error.show(""), "setup")
 
     def load(self, activity: str, work: Callable[[], Catalogue]) -> None:
         """Get a catalogue from elsewhere. Like an upload, it replaces any that is still on its way."""

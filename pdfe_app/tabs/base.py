@@ -1,28 +1,24 @@
 """What every tab has in common: it computes only while visible, and shows its last result meanwhile."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import cached_property, partial
 from typing import Any, ClassVar
 
 import panel as pn
-import param
 
-from pdfe_app.analysis import Setup
-from pdfe_app.bokeh_tuning import one_update
 from pdfe_app.components import Problem, stack
-from pdfe_app.runner import CANCELLED
-from pdfe_app.store import Store
+from pdfe_app.state import CANCELLED, Setup, Store
 
 
-class View(param.Parameterized):
+class View(pn.viewable.Viewer):
     """A tab. A subclass gives `layout`, `compute`, `draw` and `script`.
 
     Its parameters are its settings, and go into links as JSON unless their name starts with an underscore.
     A change to one in `recompute` calls `compute`; a change to any other only calls `draw`.
+    When another catalogue is loaded they return to their defaults, except those in `keeps`.
     """
 
     recompute: ClassVar[tuple[str, ...]] = ()
+    keeps: ClassVar[tuple[str, ...]] = ()
     follows: ClassVar[tuple[str, ...]] = ("setup",)  # the store's parameters that call for a new result
     activity: ClassVar[str] = "Fitting"  # what the progress bar says
 
@@ -36,6 +32,7 @@ class View(param.Parameterized):
         self.problem = Problem()
         self.param.watch(self._on_setting, list(self.param), precedence=1)
         store.param.watch(self._on_store, list({*self.follows, "setup", "pending"}), precedence=1)
+        store.param.watch(self._on_catalogue, "catalogue")
 
     def layout(self) -> Any:
         """Make the widgets and cards. Called once, when the tab is first opened."""
@@ -50,7 +47,7 @@ class View(param.Parameterized):
         raise NotImplementedError
 
     def script(self) -> str:
-        """Python that remakes what is on screen; `pdfe_app.script.prelude` starts most."""
+        """Python that remakes what is on screen; `setup.prelude()` starts most."""
         raise NotImplementedError
 
     @classmethod
@@ -61,6 +58,10 @@ class View(param.Parameterized):
     def panel(self) -> pn.Column:
         self._body = stack(self.layout())
         return stack(self.problem, self._body)
+
+    def __panel__(self) -> pn.Column:
+        self.set_visible(True)
+        return self.panel
 
     def set_visible(self, visible: bool) -> None:
         self.is_visible = self.panel.visible = visible
@@ -84,18 +85,12 @@ class View(param.Parameterized):
 
     def redraw(self) -> None:
         if self.is_visible and self.result is not None and not self._drawing:
-            with self._one_update():
-                self.draw()
-
-    @contextmanager
-    def _one_update(self) -> Iterator[None]:
-        """Settings that `draw` itself corrects do not draw again."""
-        self._drawing = True
-        try:
-            with one_update():
-                yield
-        finally:
-            self._drawing = False
+            self._drawing = True  # settings that `draw` itself corrects do not draw again
+            try:
+                with pn.io.hold():
+                    self.draw()
+            finally:
+                self._drawing = False
 
     def _receive(self, setup: Setup, result: Any) -> None:
         self.setup, self.result = setup, result
@@ -106,7 +101,7 @@ class View(param.Parameterized):
     def _fail(self, problem: str) -> None:
         self._outdated = True
         self._mark(stale=True)
-        self.problem.show(problem + " Press Estimate to start again." * (problem == CANCELLED))
+        self.problem.show(f"{problem} Press Estimate to start again." if problem == CANCELLED else problem)
 
     @property
     def _waits_for_estimate(self) -> bool:
@@ -120,6 +115,13 @@ class View(param.Parameterized):
             self.refresh()
         else:
             self.redraw()
+
+    def _on_catalogue(self, event: Any) -> None:
+        if event.new.source is not event.old.source and "setup" in self.follows:
+            names = [name for name in self.setting_names() if name not in self.keeps]
+            was_visible, self.is_visible = self.is_visible, False  # the new `setup` is yet to come
+            self.param.update({name: type(self).param[name].default for name in names})
+            self.is_visible = was_visible
 
     def _on_store(self, *events: Any) -> None:
         estimated = any(event.name == "setup" for event in events)

@@ -1,8 +1,8 @@
+import panel as pn
 import pytest
 
-from pdfe_app.analysis import Catalogue
 from pdfe_app.page import Explorer
-from pdfe_app.store import Store
+from pdfe_app.state import Catalogue, Store
 from tests.catalogues import small_catalogue
 
 
@@ -15,7 +15,7 @@ def explore(tmp_path, monkeypatch):
         path = tmp_path / "it's mine.csv"
         (small_catalogue() if frame is None else frame).to_csv(path, index=False)
         explorer = Explorer(Store(Catalogue.read([path])))
-        explorer.page()
+        pn.panel(explorer)
         return explorer
 
     return open_table

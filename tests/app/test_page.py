@@ -5,13 +5,13 @@ import weakref
 from bokeh.document import Document
 from panel.io.state import set_curdoc
 
-from pdfe_app.page import session_page
+from pdfe_app.server.session import session_page
 
 
 def test_a_session_that_never_sends_its_html_names_no_outside_address():
     async def open_session():
         with set_curdoc(document := Document()):
-            session_page().server_doc(document)
+            session_page().frame.server_doc(document)
         return str(document.to_json())
 
     sent = asyncio.run(open_session())

@@ -6,7 +6,7 @@ from bokeh.document import Document
 
 from pdfe.errors import InputError
 from pdfe.work import checkpoint
-from pdfe_app.runner import Runner
+from pdfe_app.state import Runner
 
 
 class ServedDocument(Document):
@@ -20,7 +20,7 @@ class ServedDocument(Document):
 
 def on_a_loop(scenario):
     async def run():
-        runner = Runner(ServedDocument())
+        runner = Runner(asyncio.get_running_loop(), ServedDocument())
         await scenario(runner)
         while runner.label:
             await asyncio.sleep(0.005)

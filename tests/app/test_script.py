@@ -5,7 +5,7 @@ import pytest
 
 import pdfe
 from pdfe_app.components import Card
-from pdfe_app.store import Guest
+from pdfe_app.state import HandedRows
 from pdfe_app.tabs import TABS
 from tests.catalogues import AWKWARD, small_catalogue
 
@@ -27,11 +27,11 @@ def run(script, capsys):
 def test_every_tab_has_a_script_that_runs_and_cards_that_export(awkward, tab, capsys, tmp_path):
     awkward.store.tab = tab
     view = awkward.view(tab)
-    assert not view.problem.html
+    assert not view.problem.text
     assert run(awkward.script(), capsys)[0]
     for card in view.panel.select(Card):
         if card.formats and card.visible and not card.message:
-            card._write(path := tmp_path / f"{card.key}.{card.formats[1].lower()}")
+            card.write(path := tmp_path / f"{card.key}.{card.formats[1].lower()}")
             assert path.stat().st_size > 1000
 
 
@@ -41,7 +41,7 @@ def test_the_script_of_classify_prints_the_numbers_on_screen(awkward, capsys):
     view.param.update(rule="purity", purity=0.8, prior=0.1, detail="Candidates")
     printed, _ = run(awkward.script(), capsys)
     *measures, candidates = printed.splitlines()
-    assert [line.split()[1] for line in measures] == re.findall("<b>(.*?)</b>", view._tiles.html)
+    assert [line.split()[1] for line in measures] == re.findall("<b>(.*?)</b>", view._tiles.text)
     assert view._candidates.table.caption.startswith(candidates)
     assert len(pdfe.read_catalogue("candidates.fits")) == len(view._candidates.table.frame)
 
@@ -58,7 +58,7 @@ def test_the_script_of_the_grid_finds_the_strip_on_screen(awkward, capsys, estim
 def test_rows_from_another_tab_bring_their_own_script(explorer, capsys):
     script = "import pdfe\nX = pdfe.sample_catalogue()[['true_u', 'true_g']][:500]"
     X = run(script, capsys)[1]["X"]
-    explorer.store.show_strips(Guest("Deconvolved", X, script))
+    explorer.store.show_strips(HandedRows("Deconvolved", X, script))
     names = run(explorer.script(), capsys)[1]
     pd.testing.assert_frame_equal(names["X"], X)
     assert f"{names['strip'].count} rows" in explorer.view("Grid & strips")._strip.caption

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from pdfe_app.analysis import Catalogue
+from pdfe_app.state import Catalogue
 from pdfe_app.tabs import TABS
 from tests.catalogues import small_catalogue
 
@@ -20,15 +20,15 @@ def test_settings_restore_the_view(explore):
     first, second = explore(), explore()
     change_things(first)
     second.restore(first.settings())
-    assert second.settings() == first.settings() and not second.notice.html
-    assert second.view("Classify")._tiles.html == first.view("Classify")._tiles.html
+    assert second.settings() == first.settings() and not second.notice.text
+    assert second.view("Classify")._tiles.text == first.view("Classify")._tiles.text
 
 
 def test_every_tab_can_read_its_own_settings(explorer):
     for tab in TABS:
         explorer.view(tab)
     explorer.restore(explorer.settings())
-    assert not explorer.notice.html
+    assert not explorer.notice.text
 
 
 def test_settings_hold_no_path(explorer, tmp_path):
@@ -60,7 +60,7 @@ def test_a_bad_value_is_reported_and_the_rest_is_kept(explorer, bad):
     explorer.restore(json.dumps({"version": 1, "columns": ["u", "i"], "colours": True} | bad))
     setup = explorer.store.setup
     assert (setup.columns, setup.colours, setup.target, setup.cuts) == (("u", "i"), True, "QSO", {})
-    assert "Left out" in explorer.notice.html and not explorer.view("Grid & strips").problem.html
+    assert "Left out" in explorer.notice.text and not explorer.view("Grid & strips").problem.text
 
 
 @pytest.mark.parametrize(
@@ -69,7 +69,7 @@ def test_a_bad_value_is_reported_and_the_rest_is_kept(explorer, bad):
 def test_unreadable_settings_change_nothing(explorer, text):
     before = explorer.settings()
     explorer.restore(text)
-    assert explorer.settings() == before and explorer.notice.html
+    assert explorer.settings() == before and explorer.notice.text
 
 
 def test_settings_wait_for_their_catalogue(explore):
@@ -78,6 +78,6 @@ def test_settings_wait_for_their_catalogue(explore):
     second = explore()
     second.store.load(Catalogue.sample())
     second.restore(first.settings())
-    assert "mine.csv" in second.notice.html
+    assert "mine.csv" in second.notice.text
     second.store.load(first.store.catalogue)
-    assert second.store.setup.columns == ("umag", "i") and not second.notice.html
+    assert second.store.setup.columns == ("umag", "i") and not second.notice.text

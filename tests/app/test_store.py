@@ -50,6 +50,6 @@ def test_a_failure_keeps_the_old_result_and_names_its_cause(explore):
     explorer = explore(small_catalogue().assign(flat=1.5))
     view = explorer.view("Grid & strips")
     explorer.store.columns = ["g", "flat"]
-    assert "flat" in view.problem.html and view.result.names == ["g", "r"]
+    assert "flat" in view.problem.text and view.result.names == ["g", "r"]
     explorer.store.columns = ["g", "i"]
-    assert not view.problem.html
+    assert not view.problem.text

@@ -8,10 +8,10 @@ import pandas as pd
 from pdfe.errors import InputError
 from pdfe.photometry.roles import Roles
 from pdfe.photometry.selection import Selection
-from pdfe_app.analysis import Setup
-from pdfe_app.components import Select, Table, board, controls
+from pdfe_app.components import Table, board, controls
 from pdfe_app.script import prelude
-from pdfe_app.store import first_target
+from pdfe_app.state import Setup
+from pdfe_app.state.store import first_target
 from pdfe_app.tabs.base import View
 
 _BAND, _ERRORS, _CLASS, _REDSHIFT, _ID, _POSITION, _OTHER = ROLES = (
@@ -36,7 +36,7 @@ class CatalogueView(View):
     def layout(self) -> Any:
         store = self.store
         self._column, self._role, self._owner = (
-            Select(label=label, width=width)
+            controls.menu(label, width=width)
             for label, width in {"Column": 160, "Taken for": 110, "Errors of": 160}.items()
         )
         controls.on_edit(self._column, lambda _: self.redraw())
@@ -52,7 +52,7 @@ class CatalogueView(View):
             on_click=lambda row, _: setattr(self._column, "value", self.result.columns["column"][row]),
         )
         self._left_out = Table(store, "Rows left out", specs={"rows": ",", "share": ".2%"})
-        return board(self._columns, self._left_out, self._rows, columns="3fr 2fr", above=0)
+        return board(self._columns, self._left_out, self._rows, columns="3fr 2fr")
 
     def compute(self, setup: Setup) -> Result:
         frame, roles = setup.catalogue.frame, setup.catalogue.roles

@@ -8,10 +8,9 @@ import pandas as pd
 
 import pdfe
 from pdfe.classification.classifier import DensityClassifier
-from pdfe_app.analysis import Catalogue, Setup
-from pdfe_app.components import Button, Table
+from pdfe_app.components import Table, controls
 from pdfe_app.components.upload import CatalogueUpload
-from pdfe_app.store import Store
+from pdfe_app.state import Catalogue, Setup, Store
 
 
 class Scores(NamedTuple):
@@ -51,7 +50,7 @@ class Candidates:
         self._scores: Scores | str = "Scoring…"
         upload = CatalogueUpload(store, "Score another catalogue", self._use, width=220)
         upload.tables.param.update(sizing_mode=None, width=220)
-        self._back = Button("Score the current one", lambda: self._use(None), visible=False)
+        self._back = controls.button("Score the current one", lambda: self._use(None), visible=False)
         parts = [upload.button, self._back, upload.tables, upload.error]
         self.table = Table(
             store, "Candidates", controls=parts, specs={"ratio": ".5f"}, simulated=False, **params

@@ -12,10 +12,9 @@ import pdfe
 from pdfe import plots
 from pdfe.classification.evaluation import Evaluation, Measures
 from pdfe.errors import InputError
-from pdfe_app.analysis import Setup
 from pdfe_app.components import Figure, Note, Problem, Table, board, controls, stack, toolbar
-from pdfe_app.components.download import download_button
 from pdfe_app.script import evaluation_code, prelude
+from pdfe_app.state import Setup
 from pdfe_app.tabs.base import View
 from pdfe_app.tabs.classify.candidates import Candidates, tuned
 
@@ -61,10 +60,9 @@ class ClassifyView(View):
             self.param.prior,
             "Prior",
             width=110,
-            hint="The target's share of all objects: 0.02 is 1 in 50.",
         )
         self._errors = controls.switch(self.param.errors, "Use errors")
-        self._verdict, self._tiles = Problem(), Note(kind="tiles", styles={"margin-left": "auto"})
+        self._verdict, self._tiles = Problem(), Note(kind="tiles", css_classes=["fill"])
         drag: dict[str, Any] = {"on_tap": lambda x, _: self._drag(x), "drag": True}
         self._roc = Figure(store, "ROC curve", key="roc", on_tap=self._drag_on_roc, drag=True)
         self._j = Figure(
@@ -98,7 +96,7 @@ class ClassifyView(View):
             "Misclassified": [self._misclassified],
             "Candidates": [self._candidates.table],
         }
-        shape: dict[str, Any] = {"columns": "1fr 1fr 1fr", "rows": 2, "above": 98}
+        shape: dict[str, Any] = {"columns": "1fr 1fr 1fr"}
         return stack(
             toolbar(
                 controls.segments(self.param.rule),
@@ -106,7 +104,7 @@ class ClassifyView(View):
                 self._purity,
                 self._prior,
                 self._errors,
-                download_button(store, "Save model", "model.pdfe", self._save_model),
+                controls.button("Save model", lambda: store.download("model.pdfe", self._save_model)),
             ),
             self._verdict,
             board(self._roc, self._j, self._ratios, **shape),
@@ -198,7 +196,6 @@ pdfe.save(model, "model.pdfe")
         self._errors.disabled = not self.setup.has_errors
         verdict = self.result.verdict if self.rule == "purity" else ""
         self._verdict.show(verdict)
-        self.panel.styles = self.panel.styles | {"--taken": "38px" if verdict else "0px"}
 
     def _draw_completeness(self, measures: Measures) -> None:
         evaluation, rows = self.result.evaluation, self.result.rows

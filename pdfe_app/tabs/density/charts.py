@@ -10,8 +10,8 @@ from pdfe.plots.chart import Chart
 from pdfe.plots.densities import Look, curves_chart, map_chart
 from pdfe.plots.panels import corner_chart, slices_chart
 from pdfe.plots.style import BLUE
-from pdfe_app.analysis import Setup
 from pdfe_app.script import density_code, evaluation_code, prelude
+from pdfe_app.state import Setup
 
 _EVERYTHING = "All rows"
 

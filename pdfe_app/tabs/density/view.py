@@ -11,9 +11,9 @@ from pdfe.core.validation import Floats
 from pdfe.plots.bubbles import BubbleChart
 from pdfe.plots.densities import MOST_CLASSES, Look
 from pdfe.plots.panels import SLICE_PERCENTILES, panel_at
-from pdfe_app.analysis import Setup
-from pdfe_app.components import Button, Card, Figure, Scene, Select, board, controls, stack, toolbar
+from pdfe_app.components import Card, Figure, Scene, board, controls, stack, toolbar
 from pdfe_app.components.figure import FIGURE_FORMATS
+from pdfe_app.state import Setup
 from pdfe_app.tabs.base import View
 from pdfe_app.tabs.density import charts as density_charts
 from pdfe_app.tabs.density.charts import Shown
@@ -39,14 +39,14 @@ class DensityView(View):
 
     def layout(self) -> Any:
         store = self.store
-        self._axes = [Select(label=f"{axis} axis", width=110) for axis in "xyz"]
+        self._axes = [controls.menu(f"{axis} axis", width=110) for axis in "xyz"]
         for slot, widget in enumerate(self._axes):
             controls.on_edit(widget, partial(self._choose_axis, slot))
         self._only = controls.select(self.param.only, "Classes", width=120)
         self._objects = controls.switch(self.param.dots, "Show objects")
         self._percentile = controls.slider(self.param.percentile, "Slice at percentile", width=260)
         self._hidden = controls.slider(self.param.hidden, "Probability cut off, %", width=260)
-        self._more = Button("Add a variable", self._add_variable, filled=True)
+        self._more = controls.button("Add a variable", self._add_variable, filled=True)
         self._figures = {
             "map": Figure(store, "Class densities", key="densities", span=(1, 2)),
             "along x": Figure(store, "Along x", key="along-x"),

@@ -11,9 +11,8 @@ from pdfe.errors import InputError
 from pdfe.plots.chart import Chart
 from pdfe.plots.errors import AFTER, BEFORE, Film, roc_chart
 from pdfe.work import checkpoint, quietly
-from pdfe_app.analysis import Setup
-from pdfe_app.components import Button, Figure, Note, Select, board, controls, stack, toolbar
-from pdfe_app.store import Guest
+from pdfe_app.components import Figure, Note, board, controls, stack, toolbar
+from pdfe_app.state import HandedRows, Setup
 from pdfe_app.tabs.base import View
 from pdfe_app.tabs.errors.work import NO_AXIS, ROC_ROWS, SOURCES, Deconvolution
 
@@ -59,32 +58,32 @@ class ErrorsView(View):
         for widget in (self._source, form):
             controls.on_edit(widget, lambda _: self._stop(iteration=None))
         self._h = controls.select(self.param.h, "h", width=135)
-        self._play = Button("Play", self._toggle_play, width=60)
+        self._play = controls.button("Play", self._toggle_play, width=60)
         self._slider = controls.free_slider(
             "Iteration", self._scrub, start=0, end=1, step=1, value=0, width=170
         )
-        self._send = Button("Send to Grid & strips", self._send_to_strips)
+        self._send = controls.button("Send to Grid & strips", self._send_to_strips)
         self._play.disabled = self._slider.disabled = self._send.disabled = True  # until there is a fit
         self._population = controls.select(self.param.population, "Rows", width=120)
         self._x, self._y = (controls.select(self.param[axis], f"{axis} axis", width=110) for axis in "xy")
-        self._band = Select(label="Errors of", width=110)
-        self._pair = Select(label="are in", width=150)
+        self._band = controls.menu("Errors of", width=110)
+        self._pair = controls.menu("are in", width=150)
         controls.on_edit(self._band, lambda _: self.redraw())
         controls.on_edit(self._pair, self._correct_pair)
         self._noise = controls.switch(self.param.noise, "Add known noise")
         self._limits = [
             controls.number(limit, "", width=105) for limit in (self.param.least_noise, self.param.most_noise)
         ]
-        self._about = Note(kind="hint", sizing_mode="stretch_width")
+        self._about = Note(kind="hint", css_classes=["fill"])
         self._reason = Note(kind="notice", sizing_mode="stretch_width")
-        add = Button("Add noise and remove it", lambda: setattr(self, "noise", True), filled=True)
+        add = controls.button("Add noise and remove it", lambda: setattr(self, "noise", True), filled=True)
         self._offer = stack(self._reason, add, visible=False)
         titles = {"pulled": "Objects pulled back", "roc": "ROC curves"}
         self._cards = {
             key: Figure(self.store, titles.get(key, key.title()), key=f"edr-{key}", span=span)
             for key, span in _SPANS["plane"].items()
         }
-        self._board = board(*self._cards.values(), columns="1fr " * 6, above=104)
+        self._board = board(*self._cards.values(), columns="1fr " * 6)
         self._catalogue_controls = [self._population, self._x, self._y, self._band, self._pair, self._noise]
         return stack(
             toolbar(self._source, form, self._h, self._play, self._slider, self._send),
@@ -255,7 +254,7 @@ class ErrorsView(View):
         )
         name = f"{count:,} draws from the deconvolved density, at step {self.step} of {film.last}"
         self.store.show_strips(
-            Guest(name, X, script, self._cards[next(iter(_SPANS[self._arrangement]))].simulated)
+            HandedRows(name, X, script, self._cards[next(iter(_SPANS[self._arrangement]))].simulated)
         )
 
 

@@ -13,8 +13,8 @@ from pdfe.deconvolution.edr import EDR
 from pdfe.deconvolution.noisy import NoisyTable, add_noise
 from pdfe.errors import InputError
 from pdfe.plots.errors import Film
-from pdfe_app.analysis import Setup
 from pdfe_app.script import density_code, evaluation_code, prelude
+from pdfe_app.state import Setup
 
 Axes: TypeAlias = dict[str, list[float]]  # a variable's weight on each column, by its name
 

@@ -12,9 +12,8 @@ from pdfe import plots
 from pdfe.classification.ranking import MAX_EXHAUSTIVE, RankedSubset, count_subsets
 from pdfe.core.validation import MAX_VARIABLES
 from pdfe.density.orders import MAX_ROWS, OrderStudy
-from pdfe_app.analysis import Setup
-from pdfe_app.components import Button, Figure, Note, Table, board, controls, stack, toolbar
-from pdfe_app.sidebar.parts import Chips
+from pdfe_app.components import Chips, Figure, Note, Table, board, controls, stack, toolbar
+from pdfe_app.state import Setup
 from pdfe_app.tabs.base import View
 from pdfe_app.tabs.filters.work import (
     MOST_ROWS,
@@ -48,7 +47,7 @@ class FiltersView(View):
         store = self.store
         self._memory = Memory()
         store.param.watch(lambda _: self._memory.clear(), "catalogue")
-        self._chips = Chips(styles={"flex": "1"})
+        self._chips = Chips(css_classes=["fill"])
         controls.on_edit(self._chips, lambda chosen: setattr(self, "filters", chosen), "chosen")
         self._table = Table(store, "Ranking", specs=_SPECS, on_click=self._on_click, span=(1, 2))
         self._roc = Figure(store, "ROC curves", key="subset-rocs", span=(2, 1))
@@ -57,7 +56,7 @@ class FiltersView(View):
         self._orders = Figure(store, "Variable order", key="orders", span=(2, 2))
         specs = {"log density": ".4f", "scatter": ".4f"}
         self._order_table = Table(store, "Orders", "The best order first.", specs=specs, span=(1, 2))
-        self._pin = Button("Pin current", lambda: self._toggle_pin(self._current()))
+        self._pin = controls.button("Pin current", lambda: self._toggle_pin(self._current()))
         bar = [
             Note("Rank", kind="hint"),
             self._chips,

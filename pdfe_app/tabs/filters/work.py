@@ -8,8 +8,8 @@ from typing import NamedTuple
 import pdfe
 from pdfe.classification.ranking import RankedSubset
 from pdfe.density.orders import OrderStudy
-from pdfe_app.analysis import ESTIMATORS, Setup
 from pdfe_app.script import density_code, prelude
+from pdfe_app.state import ESTIMATORS, Setup
 
 MOST_ROWS = 150_000
 TITLES = {estimator: title for title, estimator in ESTIMATORS.items()}

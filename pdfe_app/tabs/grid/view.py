@@ -9,10 +9,9 @@ from pdfe.photometry.classes import MAX_CLASSES
 from pdfe.plots import strips as plots
 from pdfe.plots.chart import Chart
 from pdfe.plots.strip_map import StripMap
-from pdfe_app.analysis import Setup, factor_name
-from pdfe_app.components import Button, Figure, Note, board, controls, stack, toolbar
+from pdfe_app.components import Figure, Note, board, controls, stack, toolbar
 from pdfe_app.script import density_code, prelude
-from pdfe_app.store import Guest
+from pdfe_app.state import HandedRows, Setup, factor_name
 from pdfe_app.tabs.base import View
 
 
@@ -21,7 +20,7 @@ class Result(NamedTuple):
     names: list[str]
     labels: list[str]
     population: Any  # the class that was fitted, or None for all rows
-    guest: Guest | None
+    guest: HandedRows | None
     grid: Chart | None
     ridges: plots.Ridges | None
 
@@ -35,7 +34,7 @@ class GridView(View):
     )
 
     recompute = ("population", "level", "across")
-    follows = ("setup", "guest")
+    follows = ("setup", "handed")
 
     def layout(self) -> Any:
         store = self.store
@@ -44,7 +43,9 @@ class GridView(View):
         self._across = controls.select(self.param.across, "Along x", width=100, visible=False)
         self._slider = controls.free_slider("Strip", self._choose, start=1, end=2, step=1, value=1, width=220)
         self._guest = Note(kind="hint", visible=False)
-        self._back = Button("Back to the catalogue", lambda: setattr(store, "guest", None), visible=False)
+        self._back = controls.button(
+            "Back to the catalogue", lambda: setattr(store, "handed", None), visible=False
+        )
         kinds = {"Tilted strips": "adaptive", "Straight strips": "paper"}
         self._grid = Figure(store, "Grid and strips", key="grid", on_tap=self._on_tap, span=(1, 2))
         self._strip = Figure(store, "Strip", key="strip")
@@ -66,7 +67,7 @@ class GridView(View):
         )
 
     def compute(self, setup: Setup) -> Result:
-        guest, classes, population = self.store.guest, None, None
+        guest, classes, population = self.store.handed, None, None
         if guest is not None:
             X = guest.X
         else:

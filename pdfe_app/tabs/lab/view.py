@@ -13,8 +13,8 @@ from pdfe.grids import Grid
 from pdfe.plots import lab as plots
 from pdfe.trials import TIMED_POINTS, run_trial, sweep
 from pdfe.work import checkpoint
-from pdfe_app.analysis import Setup
-from pdfe_app.components import Button, Figure, Table, board, controls, stack, toolbar
+from pdfe_app.components import Figure, Table, board, controls, stack, toolbar
+from pdfe_app.state import Setup
 from pdfe_app.tabs.base import View
 
 _SIZES = [100, 300, 1000, 3000, 10_000, 30_000, 100_000, 300_000, 1_000_000]
@@ -93,7 +93,7 @@ class LabView(View):
                 self._d,
                 controls.select(self.param.n, "Rows", width=110),
                 controls.select(self.param.k, "Correlation", width=95),
-                Button("Draw again", lambda: setattr(self, "seed", self.seed + 1)),
+                controls.button("Draw again", lambda: setattr(self, "seed", self.seed + 1)),
                 self._estimator,
                 self._samples,
             ),

@@ -7,9 +7,9 @@ import numpy as np
 import param
 
 from pdfe import distributions
-from pdfe_app.analysis import Setup
 from pdfe_app.components import Blackboard, Figure, Note, Quiz, board, controls, stack
 from pdfe_app.components.layout import split
+from pdfe_app.state import Setup
 from pdfe_app.tabs.base import View
 from pdfe_app.tabs.learn import construction, tilting
 from pdfe_app.tabs.learn.example import Example, most_strips
@@ -87,9 +87,7 @@ class LearnView(View):
             "shape": controls.select(self.param.shape, "Shape", width=216),
         }
         self._show_control(self.step)
-        figures = board(self._left, self._right, rows=1, above=0)
-        # The blackboard and the quiz take 17.2 lines of the type in lesson.css.
-        figures.styles |= {"grid-auto-rows": "max(300px, 100vh - 87px - 17.2 * max(15px, 1.95vh))"}
+        figures = board(self._left, self._right)
         control = stack(Note("Try", kind="heading"), *self._controls.values(), self._summary)
         control.styles |= {"padding": "0 6px"}
         return stack(self._blackboard, figures, split(control, self._quiz, columns="232px 1fr"))

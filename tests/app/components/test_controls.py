@@ -1,31 +1,36 @@
 import param
+import pytest
 
-from pdfe_app.components import Select, controls
+from pdfe_app.components import controls
 
 
 class Settings(param.Parameterized):
-    share = param.Number(0.9, bounds=(0, 1), step=0.05)
+    share = param.Number(0.9, bounds=(0, 1), inclusive_bounds=(False, False), step=0.05)
     prior = param.Number(0.5, bounds=(0, 1), allow_None=True)
     size = param.Selector(objects={"small": 1, "large": 2})
 
 
 def test_a_menu_and_its_parameter_follow_each_other():
     menu = controls.select((settings := Settings()).param.size, "Size")
-    menu.chosen = "large"
+    menu.value = 2
     assert settings.size == 2
     settings.size = 1
-    assert menu.chosen == "small"
+    assert menu.value == 1
 
 
-def test_new_options_are_shown_without_a_word_and_a_click_on_an_old_one_is_ignored():
-    edits, menu = [], Select(options=["a", "b"], value="a")
+def test_new_options_are_shown_without_a_word():
+    edits, menu = [], controls.menu("Letter", options=["a", "b"])
     controls.on_edit(menu, edits.append)
-    controls.display(menu, {"b": None, "c": "a"}, "a")
-    assert (menu.labels, menu.chosen) == (["b", "c"], "c")
-    menu.chosen = "a"
-    assert (edits, menu.value) == ([], "a")
-    menu.chosen = "b"
+    controls.display(menu, {"nothing": None, "c": "c"}, "c")
+    assert (edits, menu.labels, menu.value) == ([], ["nothing", "c"], "c")
+    menu.value = menu.options["nothing"]
     assert edits == [None]
+
+
+def test_a_menu_that_opens_on_none_shows_its_label():
+    controls.display(menu := controls.menu("Class"), {"a": "a", "(none)": None}, None)
+    model = menu.get_root()
+    assert dict(model.options)[model.value] == "(none)"
 
 
 def test_an_emptied_box_gets_its_number_back_unless_it_may_be_empty():
@@ -33,3 +38,12 @@ def test_an_emptied_box_gets_its_number_back_unless_it_may_be_empty():
     share, prior = (controls.number(settings.param[name], name) for name in ("share", "prior"))
     share.value = prior.value = None
     assert (share.value, settings.share, prior.value, settings.prior) == (0.9, 0.9, None, None)
+
+
+@pytest.mark.parametrize(
+    ("typed", "taken"), [(80, 0.8), (2, 0.02), (0.5, 0.5), (150, 0.9), (-1, 0.9), (1, 0.9)]
+)
+def test_a_share_above_one_is_read_as_per_cent_and_an_impossible_one_is_refused(typed, taken):
+    box = controls.number((settings := Settings()).param.share, "Share", share=True)
+    box.value = typed
+    assert (box.value, settings.share) == (taken, taken)

@@ -11,15 +11,15 @@ class Browser:
     def __init__(self):
         self.requests, self.received, self.refused = [], [], []
         self.button = Upload("Upload", self.received.append, self.refused.append)
-        self.button._send_msg = self.requests.append
+        self.button.send = self.requests.append
 
     def choose(self, *files):
         self.contents = [content for _, content in files]
-        self.button._handle_msg({"files": [{"name": name, "size": len(content)} for name, content in files]})
+        self.button.receive({"files": [{"name": name, "size": len(content)} for name, content in files]})
 
     def answer(self, request):
         chunk = self.contents[request["file"]][request["start"] : request["stop"]]
-        self.button._handle_msg({"request": request["request"], "chunk": b64encode(chunk).decode()})
+        self.button.receive({"request": request["request"], "chunk": b64encode(chunk).decode()})
 
     def finish(self):
         while self.requests:
@@ -43,7 +43,7 @@ def test_a_second_choice_replaces_one_that_is_on_its_way():
     browser = Browser()
     browser.choose(("old.csv", b"old"))
     browser.choose(("new.csv", b"new"))
-    browser.button._handle_msg({"request": browser.requests.pop(0)["request"], "chunk": "b2xk"})
+    browser.button.receive({"request": browser.requests.pop(0)["request"], "chunk": "b2xk"})
     browser.finish()
     assert [path.read_bytes() for files in browser.received for path in files.paths] == [b"new"]
 
@@ -51,5 +51,5 @@ def test_a_second_choice_replaces_one_that_is_on_its_way():
 def test_a_file_that_the_browser_cannot_read_is_not_passed_on():
     browser = Browser()
     browser.choose(("gone.csv", b"abc"))
-    browser.button._handle_msg({"request": browser.requests[0]["request"], "chunk": None})
+    browser.button.receive({"request": browser.requests[0]["request"], "chunk": None})
     assert (browser.received, browser.refused) == ([], ["The browser could not read the file."])

@@ -5,7 +5,7 @@ import pytest
 from sklearn.metrics import confusion_matrix
 
 import pdfe
-from pdfe_app.analysis import Catalogue
+from pdfe_app.state import Catalogue
 from tests.catalogues import small_catalogue
 
 
@@ -32,17 +32,17 @@ def test_one_threshold_moves_every_plot_and_table(view):
 
 def test_a_wanted_purity_is_reached_or_said_to_be_out_of_reach(view):
     view.param.update(rule="purity", purity=0.9, prior=0.02)
-    assert "90% purity cannot be had" in view._verdict.html
-    most = int(re.search(r"(\d+)% at most", view._verdict.html)[1])
+    assert "90% purity cannot be had" in view._verdict.text
+    most = int(re.search(r"(\d+)% at most", view._verdict.text)[1])
     view.purity = (most + 1) / 100
-    assert view._verdict.html
+    assert view._verdict.text
     view.purity = most / 100
-    assert not view._verdict.html
+    assert not view._verdict.text
     view.purity = 0.9
     view.store.columns = ["u", "g", "r"]
     view.prior = 0.1
     measures = view.result.evaluation.at(view.current_threshold)
-    assert not view._verdict.html
+    assert not view._verdict.text
     assert 0.1 * measures.recall / (0.1 * measures.recall + 0.9 * measures.fpr) >= 0.9
 
 
@@ -83,4 +83,4 @@ def test_a_saved_model_finds_the_candidates_on_screen_and_none_beyond_its_cuts(v
 
 def test_without_classes_it_says_what_to_choose(view):
     view.store.param.update(label=None, target=None)
-    assert "class column" in view.problem.html
+    assert "class column" in view.problem.text

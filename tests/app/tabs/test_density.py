@@ -31,7 +31,7 @@ def test_every_mode_draws_or_says_why_not(explore, count, label):
     )
     view = open_density(explorer, columns=list(frame), label=label, estimator="paper")
     for view.mode in MODES.values():
-        assert not view.problem.html
+        assert not view.problem.text
         too_few = count < 3 and view.mode in ("slices", "bubbles")
         assert {"three variables" in card.message for card in cards(view)} == {too_few}
     assert view.result.charts["corner"].marks["titles"].text == list(frame)
@@ -77,7 +77,7 @@ def test_the_script_prints_the_numbers_on_screen_and_each_card_exports(explore, 
     assert all(line in on_screen for line in [boundary] * ("map" in view.result.charts) + others)
     assert len(others) == {"slices": 1, "bubbles": 4}.get(mode, 0)
     for card in cards(view):
-        card._write(path := tmp_path / "figure.svg")
+        card.write(path := tmp_path / "figure.svg")
         assert "=1+1" in path.read_text() or card.key == "along-x"
 
 

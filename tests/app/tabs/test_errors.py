@@ -4,8 +4,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import pdfe
-from pdfe_app.analysis import Catalogue
-from pdfe_app.store import Store
+from pdfe_app.state import Catalogue, Store
 from pdfe_app.tabs.errors.view import ErrorsView
 
 
@@ -84,7 +83,7 @@ def test_scrubbing_and_new_axes_fit_nothing(open_tab, monkeypatch):
 
 def test_a_catalogue_without_errors_is_offered_noise_and_shows_its_truth(open_tab):
     view = open_tab(table().drop(columns=["e_g", "e_r"]))
-    assert view._offer.visible and "g, r" in view._reason.html
+    assert view._offer.visible and "g, r" in view._reason.text
     view.noise = True
     assert not view._offer.visible and view._cards["after"].simulated
     assert marks(view, "after")["truth"].xs
@@ -120,13 +119,13 @@ def test_rows_that_lack_a_band_count(open_tab):
 def test_negative_errors_name_their_column(open_tab):
     frame = unlabelled()
     frame.loc[3, "e_r"] = -0.2
-    assert "e_r" in open_tab(frame).problem.html
+    assert "e_r" in open_tab(frame).problem.text
 
 
 @pytest.mark.parametrize("settings", [{"form": "published"}, {"source": "three_peaks"}, {"h": 0.016}])
 def test_the_density_on_screen_goes_to_grid_and_strips(open_tab, settings):
     view = open_tab(unlabelled(), iteration=3, **settings)
     view._send_to_strips()
-    guest = view.store.guest
+    guest = view.store.handed
     assert view.store.tab == "Grid & strips" and "step 3" in guest.name
     pd.testing.assert_frame_equal(run(guest.script)["X"], guest.X)

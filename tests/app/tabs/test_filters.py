@@ -18,7 +18,7 @@ def test_choosing_a_row_fits_nothing_again(view, monkeypatch):
     names = view._table.frame["filters"].tolist()
     view._on_click(names.index("u"), "AUC")
     assert view.store.setup.columns == ("u",)
-    assert not view.problem.html
+    assert not view.problem.text
     assert view._table.frame["filters"].tolist() == names
     assert [key.label for key in view._roc.chart.legend()] == [names[0], "u"]
 

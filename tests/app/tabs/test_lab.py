@@ -4,8 +4,7 @@ import pytest
 
 from pdfe import distributions
 from pdfe.plots.lab import trend_chart
-from pdfe_app.analysis import Catalogue
-from pdfe_app.store import Store
+from pdfe_app.state import Catalogue, Store
 from pdfe_app.tabs.lab import view as lab
 
 
@@ -23,7 +22,7 @@ def view(monkeypatch, tmp_path):
 def test_the_maps_show_the_truth_and_each_estimates_error(view, name):
     view.param.update(distribution=name, d=3, estimator="paper")
     d = {"gmm5": 4, "cauchy_frank": 2, "cauchy_clayton": 2, "cauchy_gumbel": 2}.get(name, 3)
-    assert view._d.value == d and not view.problem.html
+    assert view._d.value == d and not view.problem.text
     truth = view._truth.chart.marks["density"]
     row, column = 40, 70
     assert (truth.values > 0.01 * truth.values.max()).mean() > 0.04

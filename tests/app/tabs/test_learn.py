@@ -9,8 +9,7 @@ from scipy import stats
 
 from pdfe import MaxEntDensity
 from pdfe.plots.export import save
-from pdfe_app.analysis import Catalogue
-from pdfe_app.store import Store
+from pdfe_app.state import Catalogue, Store
 from pdfe_app.tabs.learn.example import Example
 from pdfe_app.tabs.learn.slide import Choices, number, typeset
 from pdfe_app.tabs.learn.view import STEPS, LearnView

@@ -10,15 +10,15 @@ from param.parameterized import batch_call_watchers
 
 from pdfe.core.validation import MAX_VARIABLES
 from pdfe.errors import InputError
-from pdfe_app.store import CHOICES, Store, first_target
-from pdfe_app.tabs import TABS, View
+from pdfe_app.state.catalogue import Catalogue
+from pdfe_app.state.store import CHOICES, Store, first_target
 
 VERSION = 1
 _PLAIN = ("colours", "estimator", "strips", "dark")
 _KNOWN = {"version", "catalogue", "tab", "views", "errors", "redshift", *CHOICES, *_PLAIN}
 
 
-def dump(store: Store, views: Mapping[str, View]) -> str:
+def dump(store: Store, views: Mapping[str, Any]) -> str:
     """The settings behind what is on screen. Of a view, only those that differ from its defaults."""
     setup = store.setup
     roles = setup.catalogue.roles
@@ -57,20 +57,30 @@ def parse(text: str) -> dict[str, Any]:
     return settings
 
 
-def restore(settings: Mapping[str, Any], store: Store, view: Callable[[str], View]) -> list[str]:
+def catalogue_name(settings: Mapping[str, Any]) -> str:
+    return str(settings["catalogue"])
+
+
+def are_for(settings: Mapping[str, Any], catalogue: Catalogue) -> bool:
+    return settings.get("catalogue", catalogue.name) == catalogue.name
+
+
+def restore(
+    settings: Mapping[str, Any], store: Store, tabs: list[str], view: Callable[[str], Any]
+) -> list[str]:
     """Apply every good value, and return the others as "name = value"."""
     refused = {name: value for name, value in settings.items() if name not in _KNOWN}
     with batch_call_watchers(store):
         refused |= _assign(store, {name: settings[name] for name in _PLAIN if name in settings}, _PLAIN)
         refused |= _restore_columns(settings, store)
-        if settings.get("tab", store.tab) in list(TABS):
+        if settings.get("tab", store.tab) in tabs:
             store.tab = settings.get("tab", store.tab)
         else:
             refused["tab"] = settings["tab"]
     store.estimate()
     views = settings.get("views", {})
     for tab, values in views.items() if isinstance(views, dict) else [("views", views)]:
-        if tab in TABS and isinstance(values, dict):
+        if tab in tabs and isinstance(values, dict):
             names = view(tab).setting_names()
             defaults = {name: (p := type(view(tab)).param[name]).serialize(p.default) for name in names}
             refused |= {

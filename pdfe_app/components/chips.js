@@ -18,7 +18,6 @@ export function render({model, el}) {
       title: "Drag, or press ← or →, to change the order",
       ariaLabel: `Move ${name}`,
       value: name,
-      onclick: () => move(name, place > 0 ? place - 1 : model.chosen.length - 1),
       onkeydown: ({key}) => move(name, place + ({ArrowLeft: -1, ArrowRight: 1}[key] ?? NaN)),
     }, name)
     const remove = () => choose(model.chosen.filter((other) => other !== name), name)
@@ -40,13 +39,19 @@ export function render({model, el}) {
     choose(sorted ? inOrder(chosen) : chosen, name)
   }
 
+  function more(names) {
+    const options = ["More", ...names].map((name, index) => h("option", {hidden: index === 0}, name))
+    const onchange = ({target}) => add(names[target.selectedIndex - 1])
+    return h("select", {ariaLabel: "Add another column", onchange, hidden: names.length === 0}, ...options)
+  }
+
   follow(model, ["chosen", "bands", "others"], () => {
     const free = (names) => names.filter((name) => !model.chosen.includes(name))
     el.replaceChildren(
       ...model.chosen.map(chosenChip),
       ...free(model.bands).map((name) =>
         h("span", {className: "chip"}, h("button", {ariaLabel: `Add ${name}`, value: name, onclick: () => add(name)}, name))),
-      menu("More", "Add another column", free(model.others), add),
+      more(free(model.others)),
     )
     if (focused !== null) [...el.querySelectorAll("button")].find((button) => button.value === focused)?.focus()
     focused = null

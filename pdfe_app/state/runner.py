@@ -38,7 +38,8 @@ class _Job:
 class Runner(param.Parameterized):
     """Runs work in threads and hands the results to the event loop. Under each key the last request wins.
 
-    Without a document, as in a test or a script, the work runs at once in the caller's thread.
+    A server gives its `loop` and the session's `document`, and a notebook only its `loop`. Without one,
+    as in a test or a script, the work runs at once in the caller's thread.
     """
 
     label = param.String("", doc="What is being done; empty when idle.")
@@ -46,10 +47,11 @@ class Runner(param.Parameterized):
     compiling = param.Boolean(False, doc="The work waits for numba, as it does on the first run.")
     problem = param.String("", doc="Why the last job without a `failed` of its own went wrong.")
 
-    def __init__(self, document: Document | None = None) -> None:
+    def __init__(
+        self, loop: asyncio.AbstractEventLoop | None = None, document: Document | None = None
+    ) -> None:
         super().__init__()
-        self._document = document
-        self._loop = None if document is None else asyncio.get_running_loop()
+        self._loop, self._document = loop, document
         self._jobs: dict[Hashable, _Job] = {}
         self._last_ended: dict[Hashable, Event] = {}
 
@@ -168,7 +170,9 @@ class Runner(param.Parameterized):
                 else:
                     arrive()
 
-        if not job.cancel.is_set():
+        if document is None:
+            arrive()
+        elif not job.cancel.is_set():
             document.add_next_tick_callback(enter)
 
     def _forget(self, job: _Job) -> None:

@@ -1,7 +1,9 @@
 """The state of one browser tab. Nothing here is shared between visitors."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -12,20 +14,26 @@ from pdfe.photometry.classes import guess_target
 from pdfe.photometry.cuts import Cuts
 from pdfe.photometry.names import parse_band
 from pdfe.photometry.variables import Variables
-from pdfe_app.analysis import ESTIMATORS, Catalogue, Setup
-from pdfe_app.runner import Runner
+from pdfe_app.state.catalogue import Catalogue
+from pdfe_app.state.runner import Runner
+from pdfe_app.state.setup import ESTIMATORS, Setup
 
 CHOICES = ("columns", "colours", "label", "target", "cuts", "estimator", "strips")
 MOST_LIVE_ROWS = 200_000  # beyond this a fit takes seconds, so it waits for the button
 
 
-class Guest(NamedTuple):
+class HandedRows(NamedTuple):
     """Rows that another tab hands to Grid & strips. `script` is Python that leaves them in `X`."""
 
     name: str
     X: pd.DataFrame
     script: str
     simulated: bool = False
+
+
+class File(NamedTuple):
+    name: str
+    content: bytes
 
 
 class Store(param.Parameterized):
@@ -44,7 +52,8 @@ class Store(param.Parameterized):
     setup: Setup = param.ClassSelector(class_=Setup)  # type: ignore[assignment]
     pending = param.Boolean(False, doc="The choices have changed since `setup`.")
     simulated = param.Boolean(False)
-    guest = param.ClassSelector(class_=Guest)
+    handed = param.ClassSelector(class_=HandedRows)
+    file = param.ClassSelector(class_=File, doc="Set for a moment, for the browser to save.")
     tab = param.String("Grid & strips")
     dark = param.Boolean(False)
 
@@ -97,10 +106,27 @@ class Store(param.Parameterized):
         if setup == self.setup:
             self.param.trigger("setup")  # so that cancelled work starts again
         else:
-            self.param.update(setup=setup, pending=False, guest=None, simulated=self.catalogue.simulated)
+            old = self.setup
+            same_rows = old is not None and (old.catalogue, old.columns) == (setup.catalogue, setup.columns)
+            handed = self.handed if same_rows else None
+            self.param.update(setup=setup, pending=False, handed=handed, simulated=self.catalogue.simulated)
 
-    def show_strips(self, guest: Guest) -> None:
-        self.param.update(guest=guest, tab="Grid & strips")
+    def show_strips(self, handed: HandedRows) -> None:
+        self.param.update(handed=handed, tab="Grid & strips")
+
+    def download(self, name: str, write: Callable[[Path], object]) -> None:
+        """Let `write(path)` make a file, off the event loop, and have the browser save it."""
+
+        def make() -> File:
+            with TemporaryDirectory() as folder:
+                write(path := Path(folder, name))
+                return File(name, path.read_bytes())
+
+        def send(file: File) -> None:
+            self.file = file
+            self.file = None
+
+        self.runner.submit(("download", name), f"Writing {name}", make, send)
 
     def _chosen(self) -> Setup:
         strips = self.strips if self.estimator == "paper" else None

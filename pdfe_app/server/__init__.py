@@ -1,0 +1,1 @@
+"""The page on a web server: one `Explorer` for each browser tab."""

@@ -1,1 +1,0 @@
-"""What every tab shares, in the order of the work: catalogue, variables, estimator."""
