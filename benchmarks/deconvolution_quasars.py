@@ -9,8 +9,9 @@ from astroML.density_estimation import XDGMM
 import pdfe
 from benchmarks.harness import benchmark
 from pdfe.deconvolution.mixture import Mixture
+from pdfe.deconvolution.noise import read_noise
 from pdfe.deconvolution.noisy import add_noise
-from pdfe.deconvolution.rows import Units, read_noise
+from pdfe.deconvolution.rows import Units
 
 COMPONENTS = 16
 MOST_ROWS_FOR_ASTROML = 1000  # it needs most of an hour for the whole catalogue

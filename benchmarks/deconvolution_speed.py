@@ -9,8 +9,9 @@ from astroML.density_estimation import XDGMM
 import pdfe
 from benchmarks.harness import benchmark, timed
 from pdfe.deconvolution import pooled
+from pdfe.deconvolution.noise import read_noise
 from pdfe.deconvolution.noisy import add_noise
-from pdfe.deconvolution.rows import Units, read_noise
+from pdfe.deconvolution.rows import Units
 from pdfe.work import threads
 
 KERNELS = 16

@@ -1,72 +1,70 @@
-"""The front class: it checks the input, picks a form, and answers in the user's units."""
+"""The front class: it checks the input, and fits it in one of two forms."""
 
-from collections.abc import Mapping, Sequence
-from copy import copy
+import warnings
 from numbers import Integral, Real
-from typing import NamedTuple, Self
+from typing import ClassVar, Self
 
 import numpy as np
-from numpy.typing import ArrayLike
 from sklearn.utils import Tags
-from sklearn.utils.validation import check_is_fitted
 
-from pdfe.core.base import Density
-from pdfe.core.validation import (
-    Floats,
-    Table,
-    as_matrix,
-    column_labels,
-    quoted,
-    require_shape,
-)
+from pdfe.core.copies import without_copies
+from pdfe.core.validation import Floats, Table, as_matrix, column_labels, quoted, require_shape
+from pdfe.core.weights import as_weights
 from pdfe.deconvolution import published, selection
-from pdfe.deconvolution.mixture import Mixture
+from pdfe.deconvolution.fitted import DeconvolvedDensity
+from pdfe.deconvolution.noise import read_noise, variances_of
 from pdfe.deconvolution.pairing import follow_columns
-from pdfe.deconvolution.rows import StandardRows, Units, read_noise
+from pdfe.deconvolution.rows import StandardRows, Units
 from pdfe.density.training import require_independent
 from pdfe.errors import InputError
 
 FORMS = ("pooled", "published")
 
 
-class Estimate(NamedTuple):
-    """Means and standard deviations of true values."""
-
-    mean: Floats
-    deviation: Floats
-
-    def band(self, deviations: float = 2.0) -> tuple[Floats, Floats]:
-        return self.mean - deviations * self.deviation, self.mean + deviations * self.deviation
-
-
-class EDR(Density):
+class EDR(DeconvolvedDensity):
     """The density of true values, from observations that each have their own Gaussian errors.
 
     Empirical Deconvolution by Regularization, after Ruiz, López-de-Teruel and Garrido, "Kernel Density
-    Estimation from Heterogeneous Indirect StandardRows".
+    Estimation from Heterogeneous Indirect Observations".
 
     Parameters
     ----------
-    form : "pooled" shares full-covariance kernels among the objects, and scales to millions of rows.
+    form : {"pooled", "published"}
+        "pooled" shares full-covariance kernels among the objects, and scales to millions of rows.
         "published" is the paper's, with one kernel per object, for up to 5,000 rows.
-    h : the smoothing added at each step, as a fraction of the data's spread. None chooses it: on held-out
-        rows if pooled, by leave-one-out likelihood if published.
-    n_kernels : the pooled form's number of kernels in each of the fits that it averages. None chooses it.
-    per_object : the published form scales h for each object, wider where objects are sparse.
+    h : float, optional
+        The smoothing added at each step, as a fraction of the data's spread. By default it is chosen: on
+        held-out rows if pooled, by leave-one-out likelihood if published.
+    n_kernels : int, optional
+        The pooled form's number of kernels in each of the fits that it averages. By default it is chosen.
+    per_object : bool
+        Whether the published form scales h for each object, wider where objects are sparse.
 
     Attributes
     ----------
-    kernels_ : the estimate's `weights`, `means` and `covariances`.
-    h_, n_kernels_ : as given or chosen. If pooled, those of the candidate with the largest share.
-    n_iter_ : the number of steps. `at(0)` is the estimate that ignores the errors; `at(n_iter_)` is this one.
-    choices_ : every candidate that the pooled form tried, with its held-out likelihood and its share.
+    kernels_ : Mixture
+        The estimate's `weights`, `means` and `covariances`.
+    h_, n_kernels_ : float, int
+        As given or chosen. If pooled, those of the candidate with the largest share.
+    n_iter_ : int
+        The number of steps. `at(0)` is the estimate that ignores the errors; `at(n_iter_)` is this one.
+    choices_ : list of Choice
+        Every candidate that the pooled form tried, with its held-out likelihood and its share.
+    had_errors_ : bool
+        Whether any of the fitted values had an error.
 
+    Examples
+    --------
     >>> rng = np.random.default_rng(0)
     >>> errors = rng.uniform(0, 3, 3000)
     >>> model = EDR().fit(rng.normal(0, 1, 3000) + rng.normal(0, errors), errors=errors)
     >>> round(model.at(0).sample(10_000).std()), round(model.sample(10_000).std())
     (2, 1)
     """
+
+    # With scikit-learn's metadata routing, each fold is fitted and scored with its own errors.
+    __metadata_request__fit: ClassVar = {"errors": True}
+    __metadata_request__score: ClassVar = {"errors": True}
 
     def __init__(
         self,
@@ -80,123 +78,84 @@ class EDR(Density):
         self.n_kernels = n_kernels
         self.per_object = per_object
 
-    def fit(self, X: Table, y: None = None, errors: Table | None = None) -> Self:
-        """Fit observations X, shape (n, d), with `errors` in the order of X's columns.
+    def fit(
+        self, X: Table, y: None = None, errors: Table | None = None, sample_weight: Table | None = None
+    ) -> Self:
+        """Fit the density of the true values behind observations.
 
-        They are standard deviations, shaped like X or broadcast to it, or covariance matrices (n, d, d).
-        None is zero. A value is missing if it is NaN, or if its error is NaN or infinite.
+        Parameters
+        ----------
+        X : array-like or table of shape (n, d)
+            A value is missing if it is NaN, or if its error is NaN or infinite. Copies of a row count once.
+        y : None
+            Ignored.
+        errors : array-like or table, optional
+            Standard deviations, shaped like X or broadcast to it, or covariance matrices of shape (n, d, d).
+            A table's columns are paired with X's by name, such as `err_g` with `g`; an array's by position.
+            By default the values are exact.
+        sample_weight : array-like of shape (n,), optional
+            How much each row counts. Only the ratios matter, and zero leaves a row out.
+
+        Returns
+        -------
+        EDR
+            This estimator, fitted.
         """
         self._check_settings()
         values, names = as_matrix(X)
-        if errors is None and y is not None and np.ndim(y) >= np.ndim(X):
+        if errors is None and y is not None and np.asarray(y).ndim >= np.asarray(X).ndim:
             raise InputError(
                 "Pass the errors by name, as in fit(X, errors=E): the second argument is ignored."
             )
-        require_shape(values, least_rows=values.shape[1] + 4)
-        if self.form == "published":
-            published.require_practical(len(values))
         labels = column_labels(names, values.shape[1])
+        require_shape(values, least_rows=len(labels) + 4)
+        weights = as_weights(sample_weight, len(values))
         noise = read_noise(follow_columns(errors, X, names), values, labels)
-        units = Units.of(values, noise, labels)
-        rows = units.observe(values, noise)
-        complete = rows.values[rows.measured.all(axis=1)]
-        if len(np.unique(complete[:, 0])) > 2 * len(labels):  # fewer points lie in a plane by chance
-            require_independent(complete.T, labels)
+        rows, units = _rows_to_fit(values, noise, weights, labels)
         if self.form == "published":
+            published.require_practical(len(rows))
             self.iterations_, self.h_ = published.fit(rows, self.h, self.per_object)
             self.choices_: list[selection.Choice] = []
             self.n_kernels_ = len(rows)
         else:
             self.iterations_, self.choices_ = selection.fit(rows, self.n_kernels, self.h)
             self.n_kernels_, self.h_ = self.choices_[0].n_kernels, self.choices_[0].h
-        self.units_ = units
-        self._remember_columns(names, values.shape[1])
+        self.units_, self.had_errors_ = units, bool(rows.variances[rows.measured].any())
+        self._remember_columns(names, len(labels))
         return self
 
-    @property
-    def n_iter_(self) -> int:
-        return len(self.iterations_) - 1
+    def score(
+        self, X: Table, y: None = None, sample_weight: Table | None = None, errors: Table | None = None
+    ) -> float:
+        """The mean log density of observations with their errors, as cross-validation needs it.
 
-    @property
-    def kernels_(self) -> Mixture:
-        weights, means, covariances = self.iterations_[-1]
-        centre, spread = self.units_.centre, self.units_.spread
-        return Mixture(weights, centre + means * spread, covariances * np.outer(spread, spread))
+        Parameters
+        ----------
+        X : array-like or table of shape (n, d)
+        y : None
+            Ignored.
+        sample_weight : array-like of shape (n,), optional
+        errors : array-like or table, optional
+            As for `fit`. For true values, pass 0.
 
-    def logpdf(self, X: Table, errors: Table | None = None) -> Floats:
-        """The log density of true values at X or, with `errors`, of observations with those errors.
-
-        Missing values are integrated out.
+        Returns
+        -------
+        float
         """
-        rows = self._observe(X, errors)
-        return self.iterations_[-1].log_density(rows)
-
-    def deconvolve(self, X: Table, errors: Table) -> Estimate:
-        """Each object's deconvolved position and its spread, both of shape (n, d)."""
-        rows = self._observe(X, errors)
-        mean, variance = self.iterations_[-1].true_values(rows)
-        return Estimate(
-            self.units_.centre + mean * self.units_.spread, np.sqrt(variance) * self.units_.spread
-        )
-
-    def regression(self, column: int | str, X: Table) -> Estimate:
-        """The mean and deviation of `column`, given true values X of the other columns, shape (n, d - 1)."""
-        (position,) = self._positions([column])
-        names = self._names
-        given, _ = as_matrix(X, names and [*names[:position], *names[position + 1 :]])
-        if given.shape[1] != self.n_features_in_ - 1:
-            raise InputError(f"Give the {self.n_features_in_ - 1} other variables, not {given.shape[1]}.")
-        mean, deviation = self.deconvolve(np.insert(given, position, np.nan, axis=1), errors=None)
-        return Estimate(mean[:, position], deviation[:, position])
-
-    def sample(self, n_samples: int = 1, random_state: int | np.random.Generator | None = 0) -> Floats:
-        """Draws of true values, shape (n_samples, d)."""
-        check_is_fitted(self)
-        draws = self.iterations_[-1].sample(n_samples, np.random.default_rng(random_state))
-        return self.units_.centre + draws * self.units_.spread
-
-    def at(self, iteration: int) -> Self:
-        """The estimate as it stood after this many steps. Nothing is fitted again."""
-        check_is_fitted(self)
-        if not 0 <= iteration <= self.n_iter_:
-            raise InputError(f"The iterations run from 0 to {self.n_iter_}, not to {iteration}.")
-        earlier = copy(self)
-        earlier.iterations_ = self.iterations_[: iteration + 1]
-        return earlier
-
-    def marginal(self, columns: Sequence[int | str]) -> Self:
-        """The exact estimate of `columns` alone, with all its iterations."""
-        kept, names = self._positions(columns), self._names
-        return self._mapped(np.eye(self.n_features_in_)[kept], names and [names[index] for index in kept])
-
-    def combine(self, variables: Mapping[str, ArrayLike]) -> Self:
-        """The exact estimate of new variables, each given as its weight on every column.
-
-        After a fit of u, g and r, `combine({"u-g": [1, -1, 0], "g-r": [0, 1, -1]})` is that of the colours.
-        """
-        check_is_fitted(self)
-        if not variables or any(np.shape(each) != (self.n_features_in_,) for each in variables.values()):
-            raise InputError(f"Give each new variable {self.n_features_in_} weights, one for each column.")
-        matrix = np.array([*variables.values()], np.float64)
-        if np.linalg.matrix_rank(matrix) < len(matrix):
-            raise InputError(f"Variables {quoted([*variables])} are linearly dependent. Leave one out.")
-        return self._mapped(matrix, list(variables))
+        logs = self.logpdf(X, errors)
+        if errors is None and getattr(self, "had_errors_", False):
+            warnings.warn(
+                "This EDR was fitted with errors, but got none to score with, so it takes the rows as exact. "
+                "If they are, pass errors=0. Cross-validation passes the errors on only after "
+                "sklearn.set_config(enable_metadata_routing=True).",
+                stacklevel=2,
+            )
+        return float(np.average(logs, weights=as_weights(sample_weight, len(logs))))
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = True
         return tags
-
-    @property
-    def _names(self) -> list[str] | None:
-        return list(self.feature_names_in_) if hasattr(self, "feature_names_in_") else None
-
-    def _mapped(self, matrix: Floats, names: list[str] | None) -> Self:
-        scaled, new = matrix * self.units_.spread, copy(self)
-        new.units_ = Units(matrix @ self.units_.centre, np.linalg.norm(scaled, axis=1))
-        new.iterations_ = [each.mapped(scaled / new.units_.spread[:, None]) for each in self.iterations_]
-        new._remember_columns(names, len(matrix))
-        return new
 
     def _check_settings(self) -> None:
         if self.form not in FORMS:
@@ -210,16 +169,24 @@ class EDR(Density):
         if (self.n_kernels is not None) if self.form == "published" else self.per_object:
             raise InputError("n_kernels belongs to the pooled form, and per_object to the published one.")
 
-    def _observe(self, X: Table, errors: Table | None) -> StandardRows:
-        values = self._points(X, finite=False)
-        names = self._names
-        labels = column_labels(names, values.shape[1])
-        return self.units_.observe(values, read_noise(follow_columns(errors, X, names), values, labels))
 
-    def _positions(self, columns: Sequence[int | str]) -> list[int]:
-        check_is_fitted(self)
-        names = self._names or []
-        kept = [names.index(column) if column in names else column for column in columns]
-        if not kept or len(set(kept)) < len(kept) or not set(kept) <= set(range(self.n_features_in_)):
-            raise InputError(f"Choose different columns among {quoted(names or range(self.n_features_in_))}.")
-        return kept  # type: ignore[return-value]
+def _rows_to_fit(
+    values: Floats, noise: Floats, weights: Floats, labels: list[object]
+) -> tuple[StandardRows, Units]:
+    """One row for each object that has any weight, and the units that those rows are in."""
+    if not weights.all():
+        values, noise, weights = (array[weights > 0] for array in (values, noise, weights))
+        require_shape(values, least_rows=len(labels) + 4)
+    variances = variances_of(noise)
+    telling = np.where(np.isfinite(variances), values, np.nan)
+    if len(labels) == 1:  # one value may tie by chance, but hardly with its error too
+        telling = np.hstack([telling, variances])
+    kept, merged = without_copies(telling, weights)
+    if merged is not None and len(kept) < len(values):
+        values, noise, weights = values[kept], noise[kept], merged
+    units = Units.of(values, noise, labels)
+    rows = units.observe(values, noise).weighted(as_weights(weights, len(weights)))
+    complete = rows.values[rows.measured.all(axis=1)]
+    if len(np.unique(complete[:, 0])) > 2 * len(labels):  # fewer points lie in a plane by chance
+        require_independent(complete.T, labels)
+    return rows, units

@@ -26,6 +26,7 @@ class Candidate:
     h: float
     paths: list[list[Mixture]]  # for each fold, its iterations
     log_densities: Floats  # of the held-out rows
+    log_likelihood: float  # their weighted sum
 
     @property
     def steps(self) -> int:
@@ -39,12 +40,13 @@ class Folds:
     """
 
     def __init__(self, rows: StandardRows) -> None:
+        total = rows.weights.sum()
         rows, strays = _set_aside_strays(replace(rows, values=rows.values.clip(-_FARTHEST, _FARTHEST)))
         n = len(rows)
         rng = np.random.default_rng(0)
         groups = rows.duplicates()  # held out together, or they would reward spikes
         distinct = groups.max() + 1
-        order = np.lexsort([rows.variances.sum(axis=1), groups])[rng.permutation(n)]
+        order = np.lexsort([rows.weights, rows.variances.sum(axis=1), groups])[rng.permutation(n)]
         self.rows = rows[order]
         fold_of = rng.permutation(distinct)[groups[order]] // max(
             1, min(distinct // 4, 1000 + distinct // 20)
@@ -57,11 +59,13 @@ class Folds:
             parts = np.array_split(training, len(blocks(len(training), batch)))
             self.batches.append([self.rows[part] for part in parts])
             self.held_out.append(self.rows[np.flatnonzero(fold_of == fold)[:_SUMMARY_ROWS]])
+        self.held_out_weights = np.concatenate([held.weights for held in self.held_out])
 
         self._shape, self._rounding = _shape(self.rows[:_SUMMARY_ROWS]), _rounding(self.rows[:_SUMMARY_ROWS])
         self._starts: dict[int, list[Mixture]] = {}
         self.spent = 0  # kernels × steps
-        self.tail, self.tail_share = _tail(self._shape, strays), min(1 / n, 1e-3) + len(strays) / n
+        self.tail = _tail(self._shape, strays.values)
+        self.tail_share = min(1 / n, 1e-3) + strays.weights.sum() / total
         # One wild row must not decide: below this floor, a held-out row counts the same for every candidate.
         tail = np.concatenate([self.tail.log_density(held) for held in self.held_out])
         self._floor = np.maximum(tail, np.median(tail) - 10) + np.log(self.tail_share)
@@ -84,12 +88,19 @@ class Folds:
         best = 0
         while len(checks) < min(_MOST_CHECKS, best + 1 + _PATIENCE):
             checks.append(np.logaddexp(np.concatenate(map_threads(advance, range(len(paths)))), self._floor))
-            if checks[-1].sum() > checks[best].sum() + _LEAST_GAIN:
+            if (checks[-1] - checks[best]) @ self.held_out_weights > _LEAST_GAIN:
                 best = len(checks) - 1
         self.spent += n_kernels * len(checks) * _STEPS_PER_CHECK
-        return Candidate(
-            n_kernels, h, [path[: (best + 1) * _STEPS_PER_CHECK + 1] for path in paths], checks[best]
-        )
+        paths = [path[: (best + 1) * _STEPS_PER_CHECK + 1] for path in paths]
+        return Candidate(n_kernels, h, paths, checks[best], float(checks[best] @ self.held_out_weights))
+
+    def at_face_value(self, starts: list[Mixture]) -> list[Mixture]:
+        """A fit starts without the values whose errors dwarf the distribution. Take those in, as observed."""
+        rows = self.rows[:_SUMMARY_ROWS]
+        if (rows.informative == rows.measured).all():
+            return starts
+        batches, smoothing = [rows.as_exact(rows.measured)] * 3, self.smoothing(USUAL_WIDTH)
+        return map_threads(lambda start: [*pooled.iterate(start, batches, smoothing)][-1], starts)
 
     def _before(self, n_kernels: int) -> list[Mixture]:
         """Each fold's fit of the observed values with their errors ignored."""
@@ -100,7 +111,7 @@ class Folds:
             seeds = pooled.scatter(
                 n_kernels, batches[0], self._shape, np.random.default_rng([n_kernels, fold])
             )
-            exact = islice(cycle(batch.at_face_value() for batch in batches), steps)
+            exact = islice(cycle(batch.as_exact(batch.informative) for batch in batches), steps)
             return [*pooled.iterate(seeds, exact, self.smoothing(USUAL_WIDTH))][-1]
 
         if n_kernels not in self._starts:
@@ -109,11 +120,11 @@ class Folds:
         return self._starts[n_kernels]
 
 
-def _set_aside_strays(rows: StandardRows) -> tuple[StandardRows, Floats]:
-    """The rows to fit, and the values of the few that lie so far out that each would tear up a kernel."""
+def _set_aside_strays(rows: StandardRows) -> tuple[StandardRows, StandardRows]:
+    """The rows to fit, and the few that lie so far out that each would tear up a kernel."""
     distance = (np.abs(rows.values) / np.sqrt(1 + rows.variances)).max(axis=1)
     stray = distance > max(20, 3 * np.quantile(distance, 0.998, method="lower"))
-    return rows[~stray], rows.values[stray]
+    return rows[~stray], rows[stray]
 
 
 def _tail(shape: Floats, strays: Floats) -> Mixture:
@@ -127,7 +138,7 @@ def _tail(shape: Floats, strays: Floats) -> Mixture:
 
 def _shape(rows: StandardRows) -> Floats:
     """The covariance of the observed values, with outliers drawn in. h is measured against it."""
-    exact, d = rows.at_face_value(), rows.values.shape[1]
+    exact, d = rows.as_exact(rows.informative), rows.values.shape[1]
     exact = replace(exact, values=exact.values.clip(-6, 6))
     mixture = Mixture(np.ones(1), np.zeros((1, d)), np.eye(d)[None])
     for _ in range(5):  # one is enough unless values are missing

@@ -9,14 +9,14 @@ Shapes: `values` (n, d); `noise` (n, d, 1) variances or (n, d, d) covariances; `
 
 import numpy as np
 
-from pdfe.core.jit import inner, kernel, lean
+from pdfe.core.jit import inner, kernel
 from pdfe.core.validation import Floats, Ints
 
 LANES = 128  # rows in a block: enough to hide the cost of starting a loop, few enough to stay in cache
 _LEAST_PIVOT = 1e-14
 
 
-@lean
+@inner
 def _load(values: Floats, noise: Floats, start: int, block: Floats) -> int:
     """Transpose rows into `block` (d + 1, d + 1, LANES): their noise, bordered by their values."""
     count, d = min(LANES, len(values) - start), values.shape[1]
@@ -32,7 +32,7 @@ def _load(values: Floats, noise: Floats, start: int, block: Floats) -> int:
     return count
 
 
-@lean
+@inner
 def _sweep(block: Floats, mean: Floats, covariance: Floats, invert: bool, out: Floats) -> None:
     """Gauss-Jordan elimination of T, bordered by r = value - mean, in the lower triangle of `out`.
 
@@ -71,7 +71,7 @@ def _sweep(block: Floats, mean: Floats, covariance: Floats, invert: bool, out: F
                         out[a, b, i] -= out[row, column, i] * out[d + 1, b, i]
 
 
-@lean
+@inner
 def _exp(x: float) -> float:
     """exp(x) for x <= 0, as exp(x / 1024) ** 1024. Unlike the C library's, it vectorises."""
     t = max(x, -400.0) / 1024
@@ -134,8 +134,10 @@ def log_densities(
 
 
 @kernel
-def kernel_sums(values: Floats, noise: Floats, weights: Floats, means: Floats, covariances: Floats) -> Floats:
-    """Each kernel's sums over rows, weighted by its shares.
+def kernel_sums(
+    values: Floats, noise: Floats, row_weights: Floats, weights: Floats, means: Floats, covariances: Floats
+) -> Floats:
+    """Each kernel's sums over rows, weighted by its shares of `row_weights`.
 
     With y = T⁻¹r, the sums (M, d + 1, d + 1) hold yy' - T⁻¹, bordered by y, with the shares in the corner.
     """
@@ -147,7 +149,10 @@ def kernel_sums(values: Floats, noise: Floats, weights: Floats, means: Floats, c
     for start in range(0, n, LANES):
         rows = slice(start, start + _load(values, noise, start, block))
         _shares(block, weights, means, covariances, swept, shares, log_density[rows], no_groups, no_groups)
+        block_weights = row_weights[rows]
         for j in range(count):
+            for i in range(len(block_weights)):
+                shares[0, j, i] *= block_weights[i]
             for a in range(d + 1):
                 total = 0.0
                 for i in range(LANES):

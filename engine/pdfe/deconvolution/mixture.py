@@ -1,6 +1,7 @@
 """The estimate itself: a weighted sum of Gaussian kernels."""
 
 from collections.abc import Callable, Sequence
+from functools import reduce
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -41,9 +42,10 @@ class Mixture(NamedTuple):
 
     def pooled(self, rows: StandardRows) -> "Mixture":
         """Each kernel's share of the rows, and the mean and covariance of their true values under it."""
-        sums = np.sum(
-            self._map(rows, lambda at: kernels.kernel_sums(rows.values[at], rows.noise[at], *self)), 0
+        parts = self._map(
+            rows, lambda at: kernels.kernel_sums(rows.values[at], rows.noise[at], rows.weights[at], *self)
         )
+        sums = reduce(np.add, parts)
         counts = sums[:, -1, -1] + 1e-9  # a kernel that lost all its rows stays where it is
         pull, stretch = sums[:, :-1, -1:] / counts[:, None, None], sums[:, :-1, :-1] / counts[:, None, None]
         V = self.covariances
@@ -58,7 +60,8 @@ class Mixture(NamedTuple):
     def sample(self, count: int, rng: np.random.Generator) -> Floats:
         draws = rng.standard_normal((count, self.means.shape[1]))
         chosen = rng.choice(len(self.weights), count, p=self.weights)
-        roots = map_eigenvalues(self.covariances, lambda values: np.sqrt(np.maximum(values, 0.0)))
+        values, vectors = np.linalg.eigh(self.covariances)
+        roots = (vectors * np.sqrt(np.maximum(values, 0.0))[:, None, :]) @ vectors.mT
         for at in blocks(count, 2**16):
             draws[at] = self.means[chosen[at]] + np.einsum("nab,nb->na", roots[chosen[at]], draws[at])
         return draws
@@ -72,9 +75,3 @@ def average(mixtures: Sequence[Mixture], shares: Sequence[float]) -> Mixture:
     weights = np.concatenate([share * each.weights for share, each in zip(shares, mixtures, strict=True)])
     means = np.concatenate([each.means for each in mixtures])
     return Mixture(weights / weights.sum(), means, np.concatenate([each.covariances for each in mixtures]))
-
-
-def map_eigenvalues(matrices: Floats, function: Callable[[Floats], Floats]) -> Floats:
-    """A function of symmetric matrices, such as their square root or logarithm."""
-    values, vectors = np.linalg.eigh(matrices)
-    return (vectors * function(values)[..., None, :]) @ vectors.mT

@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from pdfe.core.validation import Floats
-from pdfe.deconvolution.mixture import Mixture, map_eigenvalues
+from pdfe.deconvolution.mixture import Mixture
 from pdfe.deconvolution.rows import StandardRows
+from pdfe.deconvolution.symmetric import exponentials, positive_with_logarithms
 
 _MOMENTUM = 0.9
 
@@ -16,12 +17,17 @@ def step(mixture: Mixture, rows: StandardRows, smoothing: Floats) -> Mixture:
 
     Every kernel also gets d/2 imaginary rows shaped like the typical one, so none can collapse on a few rows.
     """
+    return _step_with_logarithms(mixture, rows, smoothing)[0]
+
+
+def _step_with_logarithms(mixture: Mixture, rows: StandardRows, smoothing: Floats) -> tuple[Mixture, Floats]:
     weights, means, covariances = mixture.pooled(rows)
     imaginary = means.shape[1] / 2
-    typical = map_eigenvalues(np.tensordot(weights, map_eigenvalues(covariances, _log), 1), np.exp)
-    counts = len(rows) * weights + imaginary
+    typical = exponentials(np.einsum("j,jab->ab", weights, positive_with_logarithms(covariances)[1])[None])
+    counts = rows.weights.sum() * weights + imaginary
     covariances += (imaginary / counts)[:, None, None] * (typical - covariances)
-    return Mixture(counts / counts.sum(), means, map_eigenvalues(covariances + smoothing, _positive))
+    covariances, logarithms = positive_with_logarithms(covariances + smoothing)
+    return Mixture(counts / counts.sum(), means, covariances), logarithms
 
 
 def iterate(mixture: Mixture, batches: Iterable[StandardRows], smoothing: Floats) -> Iterator[Mixture]:
@@ -30,40 +36,33 @@ def iterate(mixture: Mixture, batches: Iterable[StandardRows], smoothing: Floats
     Plain steps crawl where errors are wider than the kernels. Momentum has the same fixed points, and acts on
     logarithms, which keeps weights and covariances positive.
     """
-    previous = _logarithms(mixture)
+    previous = None
     for count, rows in enumerate(batches):
-        mixture = step(mixture, rows, smoothing)
+        mixture, logarithms = _step_with_logarithms(mixture, rows, smoothing)
         yield mixture
-        current = _logarithms(mixture)
-        weights, means, covariances = (now - before for now, before in zip(current, previous, strict=True))
-        # A kernel that has just leapt, say to take in an outlier, must not leap as far again.
-        leap = np.abs(weights) + np.linalg.norm(covariances, axis=(1, 2))
-        momentum = min(_MOMENTUM, count / (count + 3)) / np.maximum(leap / 2, 1) ** 2
-        mixture = Mixture(
-            np.exp(current[0] + momentum * weights),
-            current[1] + momentum[:, None] * means,
-            map_eigenvalues(current[2] + momentum[:, None, None] * covariances, np.exp),
-        )
+        current = np.log(mixture.weights), mixture.means, logarithms
+        if previous is not None:
+            mixture = _carried_on(previous, current, min(_MOMENTUM, count / (count + 3)))
         previous = current
+
+
+def _carried_on(previous: tuple[Floats, ...], current: tuple[Floats, ...], momentum: float) -> Mixture:
+    """Go on past `current`, away from `previous`. Both hold log weights, means and log covariances."""
+    weights, means, covariances = (now - before for now, before in zip(current, previous, strict=True))
+    # A kernel that has just leapt, say to take in an outlier, must not leap as far again.
+    leap = np.abs(weights) + np.sqrt(np.einsum("jab,jab->j", covariances, covariances))
+    reach = momentum / np.maximum(leap / 2, 1) ** 2
+    return Mixture(
+        np.exp(current[0] + reach * weights),
+        current[1] + reach[:, None] * means,
+        exponentials(current[2] + reach[:, None, None] * covariances),
+    )
 
 
 def scatter(count: int, rows: StandardRows, shape: Floats, rng: np.random.Generator) -> Mixture:
     """A start: small copies of the covariance `shape` on `count` rows, well-measured ones for preference."""
-    preference = 1 / (0.05 + np.minimum(rows.variances, 1e6).mean(axis=1))
-    chosen = rng.choice(len(rows), count, replace=count > len(rows), p=preference / preference.sum())
+    preference = (rows.weights + 1e-12) / (0.05 + np.minimum(rows.variances, 1e6).mean(axis=1))
+    chosen = rows[rng.choice(len(rows), count, replace=count > len(rows), p=preference / preference.sum())]
     size = min(1.0, 4 / count**1.5) ** (1 / len(shape))
-    means = rows[chosen].at_face_value().values
+    means = chosen.as_exact(chosen.informative).values
     return Mixture(np.full(count, 1 / count), means, np.tile(size * shape, (count, 1, 1)))
-
-
-def _logarithms(mixture: Mixture) -> tuple[Floats, Floats, Floats]:
-    return np.log(mixture.weights), mixture.means, map_eigenvalues(mixture.covariances, _log)
-
-
-def _positive(eigenvalues: Floats) -> Floats:
-    """Rounding can push the least eigenvalue of a very long kernel below zero."""
-    return np.maximum(eigenvalues, np.maximum(1e-10 * eigenvalues[..., -1:], 1e-12))
-
-
-def _log(eigenvalues: Floats) -> Floats:
-    return np.log(_positive(eigenvalues))

@@ -28,26 +28,24 @@ def fit(rows: StandardRows, h: float | None, per_object: bool) -> tuple[list[Mix
         factors = _local_factors(rows) if per_object else np.ones((len(rows), 1))
         h = _leave_one_out(rows, factors) if h is None else h
     smoothing = (h * factors) ** 2
-    iterations = [_parzen(rows, smoothing)]
+    iterations = [_parzen(rows, smoothing, rows.measured)]
     for step in range(_MOST_STEPS):
         checkpoint(step / (step + 5))
         with quietly():
             means, variances = iterations[-1].true_values(rows)
-        iterations.append(_factorised(means, variances + smoothing))
+        iterations.append(_factorised(rows.weights, means, variances + smoothing))
         if _change(*iterations[-2:]) < _SETTLED:
             break
     return iterations, h
 
 
-def _factorised(means: Floats, variances: Floats) -> Mixture:
-    n, d = means.shape
-    return Mixture(np.full(n, 1 / n), means, variances[:, :, None] * np.eye(d))
+def _factorised(weights: Floats, means: Floats, variances: Floats) -> Mixture:
+    return Mixture(weights / weights.sum(), means, variances[:, :, None] * np.eye(means.shape[1]))
 
 
-def _parzen(rows: StandardRows, smoothing: Floats) -> Mixture:
-    """A kernel on each observation. Where its value is unknown, it is as wide as the distribution."""
-    exact = rows.at_face_value()
-    return _factorised(exact.values, smoothing + ~exact.measured)
+def _parzen(rows: StandardRows, smoothing: Floats, kept: np.ndarray) -> Mixture:
+    """A kernel on each observation. Where its value is not `kept`, it is as wide as the distribution."""
+    return _factorised(rows.weights, np.where(kept, rows.values, 0.0), smoothing + ~kept)
 
 
 def _leave_one_out(rows: StandardRows, factors: Floats) -> float:
@@ -55,19 +53,20 @@ def _leave_one_out(rows: StandardRows, factors: Floats) -> float:
 
     An object's duplicates are left out with it, or they would drive h to zero.
     """
-    groups = rows.duplicates()
+    groups, kept = rows.duplicates(), rows.informative
 
     def loss(log_h: float) -> float:
-        return -_parzen(rows, (np.exp(log_h) * factors) ** 2).log_density(rows, groups).sum()
+        return -_parzen(rows, (np.exp(log_h) * factors) ** 2, kept).log_density(rows, groups) @ rows.weights
 
     return float(np.exp(minimize_scalar(loss, bounds=np.log([1e-3, 3]), options={"xatol": 0.01}).x))
 
 
 def _local_factors(rows: StandardRows) -> Floats:
     """Each object's width over the typical one, by Abramson's law: wider where objects are sparse."""
-    exact, ones = rows.at_face_value(), np.ones((len(rows), 1))
-    pilot = _parzen(rows, (_leave_one_out(exact, ones) * ones) ** 2).log_density(exact) - exact.offset
-    return np.exp((pilot.mean() - pilot) / 2).clip(0.2, 5)[:, None]
+    exact, ones = rows.as_exact(rows.informative), np.ones((len(rows), 1))
+    smoothing = (_leave_one_out(exact, ones) * ones) ** 2
+    pilot = _parzen(rows, smoothing, exact.measured).log_density(exact) - exact.offset
+    return np.exp((np.average(pilot, weights=rows.weights) - pilot) / 2).clip(0.2, 5)[:, None]
 
 
 def _change(old: Mixture, new: Mixture) -> float:

@@ -10,6 +10,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 from scipy.special import softmax
 
+from pdfe.core.validation import Floats
 from pdfe.deconvolution import pooled
 from pdfe.deconvolution.folds import USUAL_WIDTH, Candidate, Folds
 from pdfe.deconvolution.mixture import Mixture, average
@@ -37,14 +38,15 @@ class Choice(NamedTuple):
 
 def fit(rows: StandardRows, n_kernels: int | None, h: float | None) -> tuple[list[Mixture], list[Choice]]:
     """The iterations of the estimate, and every candidate tried, the largest share first."""
-    n, d = rows.values.shape
+    n, d = rows.weights.sum(), rows.values.shape[1]
     counts = [count for count in KERNEL_COUNTS if count <= max(1, n / (4 + 2 * d))]
     with quietly():
         folds = Folds(rows)
     ranked = _Search(folds).run(counts if n_kernels is None else [n_kernels], WIDTHS if h is None else [h])
-    shares = _stack([*{each.n_kernels: each for each in reversed(ranked)}.values()])
+    shares = _stack([*{each.n_kernels: each for each in reversed(ranked)}.values()], folds.held_out_weights)
+    held_out = float(folds.held_out_weights.sum())
     choices = [
-        Choice(each.n_kernels, each.h, each.steps, float(each.log_densities.mean()), shares.get(each, 0.0))
+        Choice(each.n_kernels, each.h, each.steps, each.log_likelihood / held_out, shares.get(each, 0.0))
         for each in ranked
     ]
     return _iterations(folds, shares), sorted(choices, key=lambda each: -each.share)
@@ -95,7 +97,7 @@ class _Search:
 
 def _score(candidate: Candidate) -> float:
     """Noisy rows barely tell a sharp estimate from a smooth one, so near-ties go to the larger h."""
-    return float(candidate.log_densities.sum() + 0.3 * np.log2(candidate.h))
+    return float(candidate.log_likelihood + 0.3 * np.log2(candidate.h))
 
 
 def _either_side(ladder: Sequence[Rung], rung: Rung) -> tuple[list[Rung], list[Rung]]:
@@ -103,12 +105,13 @@ def _either_side(ladder: Sequence[Rung], rung: Rung) -> tuple[list[Rung], list[R
     return [each for each in ladder if each > rung], [each for each in reversed(ladder) if each < rung]
 
 
-def _stack(candidates: Sequence[Candidate]) -> dict[Candidate, float]:
+def _stack(candidates: Sequence[Candidate], weights: Floats) -> dict[Candidate, float]:
     """Shares that make the held-out rows likely. Where those cannot tell, every kernel counts the same."""
     densities = softmax([each.log_densities for each in candidates], axis=0)
     shares = np.array([each.n_kernels for each in candidates], np.float64)
+    weights = weights / weights.sum()
     for _ in range(100):
-        shares *= (densities / (shares @ densities)).mean(axis=1)
+        shares *= densities @ (weights / (shares @ densities))
     shares[shares < 0.1 * shares.max()] = 0
     return {
         each: float(share / shares.sum()) for each, share in zip(candidates, shares, strict=True) if share
@@ -123,5 +126,7 @@ def _iterations(folds: Folds, shares: Mapping[Candidate, float]) -> list[Mixture
         [path[min(step, each.steps)] for each, path in members]
         for step in range(max(each.steps for each in shares) + 1)
     ]
-    frames.append([pooled.step(path[-1], folds.rows, folds.smoothing(each.h)) for each, path in members])
+    with quietly():
+        frames[0] = folds.at_face_value(frames[0])
+        frames.append([pooled.step(path[-1], folds.rows, folds.smoothing(each.h)) for each, path in members])
     return [average([*frame, folds.tail], [*weights, folds.tail_share]) for frame in frames]

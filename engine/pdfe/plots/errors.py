@@ -12,7 +12,8 @@ from scipy.ndimage import gaussian_filter
 from pdfe import grids
 from pdfe.classification.evaluation import Evaluation
 from pdfe.core.validation import Floats
-from pdfe.deconvolution.edr import EDR, Estimate
+from pdfe.deconvolution.edr import EDR
+from pdfe.deconvolution.fitted import Estimate
 from pdfe.deconvolution.noisy import NoisyTable
 from pdfe.plots.chart import Axis, Chart, Line, Lines, Mark, Points, Polygons, band, bars, joined, span
 from pdfe.plots.contours import contours

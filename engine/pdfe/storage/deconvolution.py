@@ -6,7 +6,7 @@ from pdfe.deconvolution.edr import EDR, FORMS
 from pdfe.deconvolution.mixture import Mixture
 from pdfe.deconvolution.rows import Units
 from pdfe.deconvolution.selection import Choice
-from pdfe.storage.schema import Estimator, ListOf, Maybe, Record
+from pdfe.storage.schema import Estimator, Field, ListOf, Maybe, Record
 from pdfe.storage.values import Array, Flag, Integer, Number, Text, require, require_shapes
 
 
@@ -57,6 +57,7 @@ DECONVOLUTION = Estimator(
         "h": Number(0),
         "n_kernels": Integer(1),
         "choices": ListOf(CHOICE),
+        "had_errors": Field(Flag(), optional=True),
     },
     check=_check_edr,
 )

@@ -7,6 +7,8 @@ import pandas as pd
 import pytest
 from astropy.table import Table
 from numpy.testing import assert_allclose, assert_array_equal
+from sklearn import config_context
+from sklearn.model_selection import KFold, cross_validate
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import pdfe
@@ -75,12 +77,40 @@ def test_duplicate_rows_with_zero_errors_fit(edr, copies):
     rows = np.repeat(X.to_numpy(), copies, axis=0)
     edr.fit(rows, errors=np.zeros_like(rows))
     assert np.isfinite(edr.logpdf(X)).all()
-    assert_allclose(edr.sample(5000).mean(axis=0), rows.mean(axis=0), atol=0.2)
+    assert_allclose(edr.sample(5000).mean(axis=0), X[copies > 0].mean(), atol=0.2)
 
 
-@pytest.mark.parametrize("error", [0, 1e4])
+@pytest.mark.parametrize("error", [0, 1e4, 1e8])
 def test_one_error_for_all_fits(edr, error):
     assert_allclose(edr.fit(X, errors=error).sample(4000).mean(axis=0), X.mean(), atol=0.6)
+
+
+def test_step_zero_is_the_observed_rows_however_large_their_errors(edr):
+    faint = (X.index < 30)[:, None] & [True, False]
+    observed = X + 30 * faint
+    before = edr.fit(observed, errors=np.where(faint, 10, E)).at(0)
+    assert (before.sample(20_000)[:, 0] > 20).mean() == pytest.approx(0.1, abs=0.02)
+
+
+def test_values_with_huge_errors_do_not_widen_the_estimate(edr):
+    rng = np.random.default_rng(0)
+    errors = np.where(rng.random(E.shape) < 0.2, 1e4, E)
+    draws = edr.fit(DATA.true + rng.normal(0, errors), errors=errors).sample(5000)
+    assert_allclose(draws.std(axis=0), DATA.true.std(), rtol=0.2)
+
+
+def test_cross_validation_scores_each_fold_with_its_errors():
+    edr, folds = pdfe.EDR(n_kernels=2, h=0.05), KFold(3)
+    with config_context(enable_metadata_routing=True):
+        scores = cross_validate(edr, X, cv=folds, params={"errors": E})["test_score"]
+    for score, (seen, unseen) in zip(scores, folds.split(X), strict=True):
+        edr.fit(X.iloc[seen], errors=E[seen])
+        assert score == pytest.approx(edr.logpdf(X.iloc[unseen], E[unseen]).mean())
+
+
+def test_cross_validation_says_so_when_it_withholds_the_errors():
+    with pytest.warns(UserWarning, match="enable_metadata_routing"):
+        cross_validate(pdfe.EDR(n_kernels=1, h=0.05), X, cv=2, params={"errors": E})
 
 
 def test_a_missing_value_is_filled_in(edr):
@@ -105,6 +135,9 @@ def test_a_pickle_keeps_the_iterations(edr):
         (X, np.tile([[1.0, 0.5], [0.0, 1.0]], (300, 1, 1)), "symmetric"),
         (X, E[:, :1], r"shape \(300, 1\).*\(300, 2\)"),
         (X, E * [1, np.inf], "'r' has no value with a finite error"),
+        (X, 1e9, "errors of column 'g', 1e.09 or more, dwarf its spread"),
+        (X, E * [1, 1e100], "errors of column 'r'.* dwarf"),
+        (X, 1e200, "'g' has no value with a finite error"),
         (X.assign(r=7.0), E, "'r' is constant"),
         (X.assign(r=X["r"].mask(X.index == 0, np.inf)), E, "'r' is infinite in 1 "),
         (X.assign(colour=X["g"] - X["r"]), None, "'g', 'r', 'colour' are linearly dependent"),
@@ -138,7 +171,11 @@ def test_bad_settings_are_named(settings):
 
 @parametrize_with_checks(
     [pdfe.EDR(n_kernels=2, h=0.05), pdfe.EDR("published", h=0.3)],
-    expected_failed_checks=lambda _: {"check_estimators_empty_data_messages": "our own wording"},
+    expected_failed_checks=lambda _: {
+        "check_estimators_empty_data_messages": "our own wording",
+        "check_all_zero_sample_weights_error": "its table has more than 16 variables",
+        "check_sample_weight_equivalence_on_dense_data": "copies of a row count once",
+    },
 )
 def test_scikit_learn_conventions(estimator, check):
     check(estimator)

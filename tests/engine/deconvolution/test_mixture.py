@@ -4,10 +4,13 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
+from scipy.linalg import expm
 from scipy.special import logsumexp, softmax
 
 from pdfe.deconvolution.mixture import Mixture
-from pdfe.deconvolution.rows import Units, read_noise
+from pdfe.deconvolution.noise import read_noise
+from pdfe.deconvolution.rows import Units
+from pdfe.deconvolution.symmetric import exponentials, positive_with_logarithms
 
 
 def random_covariances(rng, count, d):
@@ -64,7 +67,9 @@ def test_density_positions_and_pooled_step_follow_the_formulas(seed, n, d, count
         variance, np.einsum("ij,ija->ia", w, np.einsum("ijaa->ija", v) + m**2) - mean**2, atol=1e-8
     )
 
-    pooled, shares = mixture.pooled(rows), w / w.sum(axis=0)
+    weights = rng.uniform(0.1, 2, n)
+    w *= weights[:, None] / weights.mean()
+    pooled, shares = mixture.pooled(rows.weighted(weights)), w / w.sum(axis=0)
     centred = m - np.einsum("ij,ija->ja", shares, m)
     assert_allclose(pooled.weights, w.mean(axis=0), atol=1e-7)
     assert_allclose(pooled.means, np.einsum("ij,ija->ja", shares, m), atol=1e-6)
@@ -89,3 +94,19 @@ def test_draws_have_the_mixtures_mean_and_covariance():
     )
     assert_allclose(draws.mean(axis=0), mean, atol=0.02)
     assert_allclose(np.cov(draws.T), second - np.outer(mean, mean), atol=0.04)
+
+
+@settings(derandomize=True, deadline=None, max_examples=30, database=None)
+@given(seed=st.integers(0, 1000), d=st.sampled_from([1, 2, 5, 16]))
+def test_matrix_exponentials_are_scipys_and_logarithms_undo_them(seed, d):
+    logarithms = random_covariances(np.random.default_rng(seed), 3, d) - 3 * np.eye(d)
+    matrices = expm(logarithms)
+    assert_allclose(exponentials(logarithms), matrices, atol=1e-9 * matrices.max())
+    positive, undone = positive_with_logarithms(matrices)
+    assert_allclose(positive, matrices, atol=1e-9 * matrices.max())
+    assert_allclose(undone, logarithms, atol=1e-6)
+
+
+def test_a_matrix_that_is_not_positive_is_made_so():
+    positive, logarithms = positive_with_logarithms(np.array([[[1.0, 1.001], [1.001, 1.0]]]))
+    assert np.linalg.eigvalsh(positive).min() > 0 and np.isfinite(logarithms).all()

@@ -115,6 +115,11 @@ def test_rows_count_though_every_one_lacks_a_band(data):
     assert_array_equal(by_nan.kernels_.means, by_error.kernels_.means)
 
 
+def test_exact_rows_with_gaps_need_no_errors(data):
+    lost = np.random.default_rng(0).random(data.true.shape) < 0.3
+    assert divergence(pdfe.EDR().fit(data.true.mask(lost))) < 0.03
+
+
 def test_errors_of_ten_thousand_magnitudes_do_no_harm(data):
     rng = np.random.default_rng(0)
     errors = np.where(rng.random(data.errors.shape) < 0.2, 1e4, data.errors)
