@@ -2,11 +2,16 @@
 
 import math
 
-from pdfe.core.jit import lean
+import numpy as np
+
+from pdfe.core.jit import inner
 from pdfe.core.validation import Floats
 
+_ROOT_HALF_BITS = int(np.sqrt(0.5).view(np.int64))
+_LOG_TWO = math.log(2.0)
 
-@lean
+
+@inner
 def cholesky(matrix: Floats, size: int) -> None:
     """Overwrite the lower triangle of matrix[:size, :size] with its factor L.
 
@@ -23,7 +28,7 @@ def cholesky(matrix: Floats, size: int) -> None:
                 matrix[i, i] = math.sqrt(rest) if rest > 1e-12 * abs(matrix[i, i]) else math.inf
 
 
-@lean
+@inner
 def solve_lower(factor: Floats, vector: Floats, size: int) -> None:
     """Overwrite `vector` with L⁻¹ vector."""
     for i in range(size):
@@ -33,7 +38,7 @@ def solve_lower(factor: Floats, vector: Floats, size: int) -> None:
         vector[i] = rest / factor[i, i]
 
 
-@lean
+@inner
 def solve_upper(factor: Floats, vector: Floats, size: int) -> None:
     """Overwrite `vector` with L⁻ᵀ vector."""
     for i in range(size - 1, -1, -1):
@@ -43,7 +48,7 @@ def solve_upper(factor: Floats, vector: Floats, size: int) -> None:
         vector[i] = rest / factor[i, i]
 
 
-@lean
+@inner
 def shrink_factors(log_scales: Floats, low: float, high: float) -> None:
     """Overwrite each value with exp(-value), after holding it between limits at most 24 apart.
 
@@ -61,7 +66,31 @@ def shrink_factors(log_scales: Floats, low: float, high: float) -> None:
         log_scales[i] = factor * power
 
 
-@lean
+@inner
+def quick_log(value: float) -> float:
+    """The logarithm of a positive number to 10⁻¹⁰, in steps that vectorise, where math.log does not."""
+    bits = np.float64(value).view(np.int64)
+    exponent = (bits - _ROOT_HALF_BITS) >> 52
+    fraction = np.int64(bits - (exponent << 52)).view(np.float64)  # between √½ and √2
+    ratio = (fraction - 1.0) / (fraction + 1.0)
+    square = ratio * ratio
+    series = 2 + square * (2 / 3 + square * (2 / 5 + square * (2 / 7 + square * (2 / 9 + square * (2 / 11)))))
+    return float(np.int32(exponent) * _LOG_TWO + ratio * series)
+
+
+@inner
+def effective_weights(weights: Floats, out: Floats) -> float:
+    """Fill `out` with the weights scaled to sum to the effective number of rows, and return that number."""
+    total = squares = 0.0
+    for i in range(len(out)):
+        total, squares = total + weights[i], squares + weights[i] * weights[i]
+    factor = total / squares
+    for i in range(len(out)):
+        out[i] = weights[i] * factor
+    return max(total * factor, 1.0)
+
+
+@inner
 def dot(first: Floats, second: Floats) -> float:
     total = 0.0
     for i in range(len(first)):
@@ -69,7 +98,7 @@ def dot(first: Floats, second: Floats) -> float:
     return total
 
 
-@lean
+@inner
 def combine(coefficients: Floats, rows: Floats, start: int, out: Floats) -> None:
     """out = coefficients @ rows[:len(coefficients), start : start + len(out)]"""
     for i in range(len(out)):

@@ -8,7 +8,7 @@ from typing import Self
 from pdfe.core.validation import Table
 from pdfe.density.chain import ChainDensity, Order, resolve_order
 from pdfe.density.conditional import Conditional, Partition
-from pdfe.density.curve import Curve, fit_curve
+from pdfe.density.curve import Curve
 from pdfe.density.tilted_strips import fit_conditional
 from pdfe.density.training import prepare
 from pdfe.work import map_threads
@@ -48,9 +48,21 @@ class AdaptiveProduct(ChainDensity):
     def __init__(self, order: Order = None) -> None:
         self.order = order
 
-    def fit(self, X: Table, y: None = None) -> Self:
-        """Fit rows of shape (n, d)."""
-        fits = SubsetFits(X)
+    def fit(self, X: Table, y: None = None, sample_weight: Table | None = None) -> Self:
+        """Fit the density.
+
+        Parameters
+        ----------
+        X : array-like or table of shape (n, d)
+        y : ignored
+        sample_weight : array-like of shape (n,), optional
+            How much each row counts. Only the ratios matter, and a zero leaves its row out.
+
+        Returns
+        -------
+        self
+        """
+        fits = SubsetFits(X, sample_weight)
         fits.fill(self, list(range(len(fits.training.columns))))
         return self
 
@@ -58,8 +70,8 @@ class AdaptiveProduct(ChainDensity):
 class SubsetFits:
     """Fits of subsets of one table's columns. A conditional that several subsets need is fitted once."""
 
-    def __init__(self, X: Table) -> None:
-        self.training = prepare(X, shuffle=True)
+    def __init__(self, X: Table, sample_weight: Table | None = None) -> None:
+        self.training = prepare(X, shuffle=True, sample_weight=sample_weight)
         self._marginals: dict[int, Curve] = {}
         self._conditionals: dict[tuple[int, tuple[int, ...], int], Conditional] = {}
 
@@ -84,9 +96,7 @@ class SubsetFits:
         ]
 
         absent = [column for column in columns if column not in self._marginals]
-        self._marginals.update(
-            zip(absent, map_threads(fit_curve, (training.columns[c] for c in absent)), strict=True)
-        )
+        self._marginals.update(zip(absent, map_threads(training.marginal, absent), strict=True))
         wanted = {link for chain in links for link in chain if link not in self._conditionals}
         slowest_first = sorted(wanted, key=lambda link: -len(link[1]))
         fitted = map_threads(lambda link: fit_conditional(training, *link), slowest_first)
@@ -105,7 +115,9 @@ def _renumbered(conditional: Conditional, columns: list[int]) -> Conditional:
     """The conditional with its variables counted among `columns`."""
     variable, *given = map(columns.index, (conditional.variable, *conditional.given))
     frame = replace(conditional.partitions[0].frame, variable=variable, given=tuple(given))
-    return Conditional(tuple(replace(partition, frame=frame) for partition in conditional.partitions))
+    return Conditional(
+        tuple(replace(partition, frame=frame) for partition in conditional.partitions), conditional.limits
+    )
 
 
 def _orders(width: int, rows: int) -> list[tuple[int, ...]]:

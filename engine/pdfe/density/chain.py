@@ -13,6 +13,7 @@ from pdfe.errors import InputError
 from pdfe.work import blocks, map_threads
 
 Order = Sequence[int | str] | None
+_REDRAWS = 50
 
 
 class ChainDensity(Density):
@@ -50,7 +51,19 @@ class ChainDensity(Density):
         return out
 
     def sample(self, n_samples: int = 1, random_state: int | np.random.Generator | None = 0) -> Floats:
-        """Draw rows, shape (n_samples, d)."""
+        """Draw rows from the density.
+
+        Its thin outer tails only keep ratios finite, so a draw far beyond the fitted rows is made again.
+
+        Parameters
+        ----------
+        n_samples : int
+        random_state : int, Generator or None
+
+        Returns
+        -------
+        ndarray of shape (n_samples, d)
+        """
         check_is_fitted(self)
         rng = np.random.default_rng(random_state)
         out = np.empty((n_samples, self.n_features_in_))
@@ -62,15 +75,27 @@ class ChainDensity(Density):
                 (chain, rows[block], rng.integers(2**63)) for block in blocks(len(rows), 4 * BLOCK_ROWS)
             ]
 
+        low, high = self._plausible_range()
+
         def draw(task: tuple[list[Conditional], np.ndarray, np.integer]) -> None:
             chain, rows, seed = task
-            columns, stream = np.zeros((self.n_features_in_, len(rows))), np.random.default_rng(seed)
-            for link in chain:
-                columns[link.variable] = link.draw(columns, stream)
-            out[rows] = columns.T
+            stream = np.random.default_rng(seed)
+            for _ in range(_REDRAWS):
+                columns = np.zeros((self.n_features_in_, len(rows)))
+                for link in chain:
+                    columns[link.variable] = link.draw(columns, stream)
+                out[rows] = np.clip(columns.T, low, high)
+                rows = rows[(out[rows] != columns.T).any(axis=1)]
+                if not len(rows):
+                    break
 
         map_threads(draw, tasks)
         return out
+
+    def _plausible_range(self) -> tuple[Floats, Floats]:
+        rows = int(self.conditionals_[0].partitions[0].counts[0])
+        low, high = np.transpose([marginal.plausible_range(rows) for marginal in self.marginals_])
+        return low, high
 
 
 def resolve_order(order: Order, names: list[str] | None, count: int) -> tuple[int, ...]:

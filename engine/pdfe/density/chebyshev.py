@@ -8,13 +8,12 @@ import math
 
 import numpy as np
 
-from pdfe.core.jit import inner, int64, lean
+from pdfe.core.jit import inner
 from pdfe.core.linalg import cholesky, dot, solve_lower, solve_upper
 from pdfe.core.validation import Floats
 
 MAX_TERMS = 96
 ACCEPTED_SCORE = 1.0  # a confidence of 36%; asking for more makes a true fit chase its own noise
-REJECTED_SCORE = 2.49  # a confidence of 5%
 FLAT_ROWS = 0.1  # pseudo-observations from the flat density keep λ finite
 
 
@@ -31,7 +30,7 @@ def chebyshev_basis(nodes: int) -> Floats:
     return basis
 
 
-@lean
+@inner
 def _likelihood(multipliers: Floats, terms: int, basis: Floats, targets: Floats, shares: Floats) -> float:
     """Fill `shares` with each node's probability under the trapezoid rule; return the mean log likelihood."""
     nodes = len(shares)
@@ -101,7 +100,7 @@ def _newton(
     return likelihood
 
 
-@lean
+@inner
 def _binned_score(counts: Floats, shares: Floats, rows: float) -> float:
     """The order-statistic score Q, from the binned rows."""
     score, seen, expected = 0.0, 0.0, 0.0
@@ -114,10 +113,10 @@ def _binned_score(counts: Floats, shares: Floats, rows: float) -> float:
 
 
 @inner
-def fit_series(counts: Floats, basis: Floats, linear: bool) -> tuple[Floats, int, float]:
+def fit_series(counts: Floats, basis: Floats) -> tuple[Floats, int, float]:
     """Add terms until the score is under ACCEPTED_SCORE and no further terms are worth their penalty.
 
-    `linear` says that z is linear in the variable.
+    `counts` sum to the effective number of rows.
     Returns each node's probability, the number of terms, and the penalised log likelihood relative to flat.
     """
     nodes = len(counts)
@@ -127,16 +126,12 @@ def fit_series(counts: Floats, basis: Floats, linear: bool) -> tuple[Floats, int
     multipliers, targets = np.zeros(most), np.empty(most)
     shares, best_shares = np.empty(nodes), np.empty(nodes)
     factor = np.empty((most, most))
-    terms = known = best_terms = misses = int64(0)
+    terms = known = best_terms = misses = 0
     likelihood = _likelihood(multipliers, terms, basis, targets, shares)
     best_merit, best_accepted = -math.inf, False
     while True:
         merit = rows * likelihood - penalty * terms
-        score = _binned_score(counts, shares, rows)
-        accepted = score < ACCEPTED_SCORE
-        if terms == 0 and linear and rows >= 1000:
-            # When so many rows look uniform they most likely are, and any term would only add noise.
-            merit, accepted = merit + 2.0 * penalty, score < REJECTED_SCORE
+        accepted = _binned_score(counts, shares, rows) < ACCEPTED_SCORE
         misses += 1
         if (accepted and not best_accepted) or (accepted == best_accepted and merit > best_merit):
             best_merit, best_accepted, best_terms, misses = merit, accepted, terms, 0

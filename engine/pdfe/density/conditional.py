@@ -13,6 +13,7 @@ from pdfe.density.curve import Curve, Curves
 from pdfe.density.curve_table import LEAST_DENSITY
 from pdfe.density.frame import EXTRA_FEATURES, Frame
 from pdfe.density.routing import Tilts, Tree, add_densities, choose_strips, strip_weights
+from pdfe.density.ties import Limit
 from pdfe.work import blocks
 
 BLOCK_ROWS = 16_384  # rows evaluated together: enough to fill the strips' lists, few enough for the cache
@@ -121,6 +122,7 @@ class Conditional:
     """The density of `variable` given the variables `given`: the mean over partitions that share a frame."""
 
     partitions: tuple[Partition, ...]
+    limits: tuple[Limit, ...] = ()
 
     @property
     def variable(self) -> int:
@@ -143,14 +145,23 @@ class Conditional:
     def block_logpdf(self, columns: Floats) -> Floats:
         """The log density for at most BLOCK_ROWS rows, given by column."""
         frame = self.partitions[0].frame
-        features, values = frame.features(columns), frame.scaled(columns, -1)
+        total = self._density(frame.features(columns), columns[frame.variable], self.limits)
+        return np.log(np.maximum(total, LEAST_DENSITY, out=total), out=total)
+
+    def _density(self, features: Floats, variable: Floats, limits: tuple[Limit, ...]) -> Floats:
+        """The strips' density, with what they put beyond each of `limits` mirrored back."""
+        if limits:
+            limit = limits[-1]
+            direct = self._density(features, variable, limits[:-1])
+            mirrored = self._density(features, limit.mirrored(variable), limits[:-1])
+            return np.where(limit.beyond(variable), limit.leak * direct, direct + (1 - limit.leak) * mirrored)
+        frame = self.partitions[0].frame
+        values = frame.rescaled(variable, -1)
         total = np.zeros(len(values))
         for part in self.partitions:
-            add_densities(
-                part.tree, part.tilts, part.curves.tables, part.curves.offsets, features, values, total
-            )
+            add_densities(part.tree, part.tilts, part.curves, features, values, total)
         total *= frame.slope(values) / len(self.partitions)
-        return np.log(np.maximum(total, LEAST_DENSITY, out=total), out=total)
+        return total
 
     def draw(self, columns: Floats, rng: np.random.Generator) -> Floats:
         """Draw the variable once for each row of the given ones."""
@@ -161,6 +172,9 @@ class Conditional:
             features = part.frame.features(columns[:, rows])
             strips = choose_strips(part.tree, features, rng.random(len(rows)))
             out[rows] = part.quantiles(features, strips, rng.uniform(1e-16, 1, len(rows)))
+        for limit in self.limits:
+            spilt = limit.beyond(out) & (rng.random(len(out)) > limit.leak)
+            out[spilt] = limit.mirrored(out[spilt])
         return out
 
 

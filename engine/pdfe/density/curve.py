@@ -9,8 +9,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pdfe.core.validation import Floats, Ints
+from pdfe.core.weights import effective_rows
 from pdfe.density import curve_table as ct
 from pdfe.density.curve_fit import fit_curves
+from pdfe.density.ties import Limit
 from pdfe.errors import InputError
 from pdfe.work import map_threads
 
@@ -37,10 +39,7 @@ class Curve:
         return int(self.table[ct.TERMS])
 
     def pdf(self, x: ArrayLike) -> Floats:
-        points = _flat(x)
-        density = np.empty_like(points)
-        ct.densities(self.table, points, density)
-        return density.reshape(np.shape(x))
+        return ct.densities(self.table, _flat(x)).reshape(np.shape(x))
 
     def logpdf(self, x: ArrayLike) -> Floats:
         return np.log(np.maximum(self.pdf(x), ct.LEAST_DENSITY))
@@ -55,28 +54,53 @@ class Curve:
         only = Curves(self.table, np.array([0, len(self.table)]))
         return only.quantiles(np.zeros(len(levels), np.int64), levels).reshape(np.shape(q))
 
-    def confidence(self, values: ArrayLike) -> float:
+    def confidence(self, values: ArrayLike, weights: Floats | None = None) -> float:
         """The chance that a sample of this density has worse order statistics than `values`."""
-        position, residual = self._residuals(values)
-        return _anderson_darling_tail(float(np.mean(residual**2 / (position * (1 - position)))))
+        points = _flat(values)
+        if weights is None or np.ptp(weights) == 0:
+            points, shares = np.sort(points), np.full(len(points), 1 / len(points))
+        else:
+            order = np.argsort(points)
+            points, shares = points[order], weights[order] / weights.sum()
+        rows = effective_rows(shares)
+        position = (rows * (shares.cumsum() - shares / 2) + 0.5) / (rows + 1)
+        squares = (rows + 2) * (self.cdf(points) - position) ** 2 / (position * (1 - position))
+        return _anderson_darling_tail(float((shares * squares).sum()))
 
     def quantile_residuals(self, values: ArrayLike, band: float = 0.98) -> QuantileResiduals:
         """√(n + 2) (F(x_(k)) - k / (n + 1)) for the sorted `values`, with a pointwise band."""
         from scipy.special import betaincinv
 
-        position, residual = self._residuals(values)
-        n = len(position)
+        uniform = self.cdf(np.sort(_flat(values)))
+        n = len(uniform)
+        position = np.arange(1, n + 1) / (n + 1)
         # The band is smooth, and its exact value is slow to compute at a million ranks.
         ranks = np.unique(np.round(1 + (n - 1) * np.sin(np.linspace(0, np.pi / 2, 800)) ** 2))
         lower = betaincinv(ranks, n + 1 - ranks, (1 - band) / 2) - ranks / (n + 1)
         lower = np.sqrt(n + 2) * np.interp(np.arange(1, n + 1), ranks, lower)
-        return QuantileResiduals(position, residual, lower, -lower[::-1])
+        return QuantileResiduals(position, np.sqrt(n + 2) * (uniform - position), lower, -lower[::-1])
 
-    def _residuals(self, values: ArrayLike) -> tuple[Floats, Floats]:
-        uniform = self.cdf(np.sort(_flat(values)))
-        n = len(uniform)
-        position = np.arange(1, n + 1) / (n + 1)
-        return position, np.sqrt(n + 2) * (uniform - position)
+    def plausible_range(self, rows: int) -> tuple[float, float]:
+        """The range of a sample of `rows`, with a margin that is wide where they are few."""
+        low, high = self.ppf([0.5 / rows, 1 - 0.5 / rows])
+        margin = 4 * (high - low) / np.sqrt(rows)
+        return low - margin, high + margin
+
+    def ending_at(self, limit: Limit) -> "Curve":
+        """This curve with its edge drawn back to `limit`, and a tail beyond that is as thin as its leak."""
+        table = self.table.copy()
+        edge, reach = (ct.LOW, ct.LOW_REACH) if limit.side < 0 else (ct.HIGH, ct.HIGH_REACH)
+        table[edge], table[reach] = limit.value, limit.leak * 0.1 * np.ptp(self.ppf([0.25, 0.75]))
+        # The nodes stay equally spaced between the edges, so they are read off the old ones.
+        cells = len(table) - ct.HEADER - 1
+        low, high = (ct.to_w(table[end], table[ct.CENTRE], table[ct.SQUEEZE])[0] for end in (ct.LOW, ct.HIGH))
+        old_nodes = table[ct.W_LOW] + table[ct.W_STEP] * np.arange(cells + 1)
+        table[ct.HEADER :] = np.interp(np.linspace(low, high, cells + 1), old_nodes, table[ct.HEADER :])
+        table[ct.W_LOW], table[ct.W_STEP] = low, (high - low) / cells
+        table[ct.HEADER :] /= np.trapezoid(table[ct.HEADER :], dx=table[ct.W_STEP]) + sum(
+            ct.tail_masses(table)
+        )
+        return Curve(table)
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,12 +111,12 @@ class Curves:
     offsets: Ints
 
     @classmethod
-    def fit(cls, groupings: Iterable[tuple[Floats, Ints]]) -> "Curves":
-        """Fit every group of each (values, bounds), where group k is values[bounds[k] : bounds[k + 1]]."""
+    def fit(cls, groupings: Iterable[tuple[Floats, Floats, Ints]]) -> "Curves":
+        """Fit every group of each (values, weights, bounds). Group k is rows bounds[k] : bounds[k + 1]."""
         tasks = []
-        for values, bounds in groupings:
+        for values, weights, bounds in groupings:
             firsts = np.flatnonzero(np.diff(bounds[:-1] // _ROWS_PER_TASK, prepend=-1))
-            tasks += [(values, bounds[a : b + 1]) for a, b in pairwise([*firsts, len(bounds) - 1])]
+            tasks += [(values, weights, bounds[a : b + 1]) for a, b in pairwise([*firsts, len(bounds) - 1])]
         tables, lengths = zip(*map_threads(lambda task: fit_curves(*task), tasks), strict=True)
         return cls(np.concatenate(tables), np.cumsum(np.concatenate([[0], *lengths])))
 
@@ -101,14 +125,13 @@ class Curves:
 
     def quantiles(self, which: Ints, levels: Floats) -> Floats:
         """The quantile levels[i] of curve which[i]."""
-        order = np.argsort(which)
-        out = np.empty(len(levels))
-        out[order] = ct.quantiles(self.tables, self.offsets, which[order], levels[order])
-        return out
+        return ct.quantiles(self.tables, self.offsets, which, levels)
 
 
-def fit_curve(values: Floats) -> Curve:
-    return Curves.fit([(values, np.array([0, len(values)]))])[0]
+def fit_curve(values: Floats, weights: Floats | None = None) -> Curve:
+    """The density of finite `values` without ties, whose `weights` are above zero."""
+    weights = np.ones(len(values)) if weights is None else weights
+    return Curves.fit([(values, weights, np.array([0, len(values)]))])[0]
 
 
 def _flat(x: ArrayLike) -> Floats:

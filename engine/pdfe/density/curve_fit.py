@@ -7,7 +7,8 @@ import math
 
 import numpy as np
 
-from pdfe.core.jit import inner, kernel, lean
+from pdfe.core.jit import inner, kernel
+from pdfe.core.linalg import effective_weights, quick_log
 from pdfe.core.validation import Floats, Ints
 from pdfe.density import curve_table as ct
 from pdfe.density.chebyshev import chebyshev_basis, fit_series
@@ -37,7 +38,7 @@ def _extreme(values: Floats, sign: float) -> tuple[float, float]:
 
 
 @inner
-def _quartiles(values: Floats, low: float, high: float) -> tuple[float, float]:
+def _quartiles(values: Floats, weights: Floats, rows: float, low: float, high: float) -> tuple[float, float]:
     """The median and the interquartile range, from histograms that zoom in until they resolve them."""
     cells = 64
     marks = np.empty(3)
@@ -46,10 +47,10 @@ def _quartiles(values: Floats, low: float, high: float) -> tuple[float, float]:
         step = (high - low) / cells
         per_step = 1.0 / step
         for i in range(len(values)):
-            counts[np.uint32(min(max((values[i] - low) * per_step + 1.0, 0.0), cells + 1.0))] += 1.0
+            counts[np.uint32(min(max((values[i] - low) * per_step + 1.0, 0.0), cells + 1.0))] += weights[i]
         cell, seen = 0, 0.0
         for quarter in range(3):
-            wanted = 0.25 * (quarter + 1) * len(values)
+            wanted = 0.25 * (quarter + 1) * rows
             while seen + counts[cell] < wanted:
                 seen += counts[cell]
                 cell += 1
@@ -60,52 +61,53 @@ def _quartiles(values: Floats, low: float, high: float) -> tuple[float, float]:
     return marks[1], marks[2] - marks[0]
 
 
-@lean
+@inner
 def _is_linear(header: Floats) -> bool:
     return header[ct.SQUEEZE] * (header[ct.HIGH] - header[ct.LOW]) < 1e-3
 
 
 @inner
-def _bin(values: Floats, header: Floats, positions: Floats, slopes: Floats) -> tuple[Floats, float]:
-    """Share each row between its two nearest nodes. Also returns Σ log(dw/dx) over the rows."""
+def _bin(values: Floats, weights: Floats, header: Floats) -> Floats:
+    """Share each row's weight between its two nearest nodes."""
     centre, squeeze, w_low, cells = header[ct.CENTRE], header[ct.SQUEEZE], header[ct.W_LOW], header[ct.CELLS]
-    per_w = 1.0 / header[ct.W_STEP]
-    counts = np.zeros(int(cells) + 1)
-    log_slopes, product = len(values) * math.log(squeeze), 1.0
+    per_w, linear = 1.0 / header[ct.W_STEP], _is_linear(header)
+    counts, positions = np.zeros(int(cells) + 1), np.empty(min(len(values), 512))
     for start in range(0, len(values), len(positions)):
-        part = values[start : start + len(positions)]
-        if _is_linear(header):  # w = t / 2
-            for i in range(len(part)):
-                positions[i] = 0.5 * (part[i] - centre) * squeeze
-            log_slopes += len(part) * math.log(0.5)
-        else:
-            for i in range(len(part)):
-                positions[i], slopes[i] = ct.to_w(part[i], centre, squeeze)
-            for i in range(len(part)):
-                product *= slopes[i]
-                if product < 1e-100:  # one logarithm for many rows
-                    log_slopes, product = log_slopes + math.log(product), 1.0
+        part, weight = values[start : start + len(positions)], weights[start:]
         for i in range(len(part)):
-            positions[i] = min(max((positions[i] - w_low) * per_w, 0.0), cells - 1e-9)
+            w = 0.5 * (part[i] - centre) * squeeze if linear else ct.to_w(part[i], centre, squeeze)[0]
+            positions[i] = min(max((w - w_low) * per_w, 0.0), cells - 1e-9)
         for i in range(len(part)):
             cell = np.uint32(positions[i])
-            beyond = positions[i] - cell
-            counts[cell] += 1.0 - beyond
+            beyond = weight[i] * (positions[i] - cell)
+            counts[cell] += weight[i] - beyond
             counts[cell + np.uint32(1)] += beyond
-    return counts, log_slopes + math.log(product)
+    return counts
 
 
 @inner
-def _fit_on_map(values: Floats, header: Floats, basis: Floats) -> tuple[Floats, float]:
+def _log_slopes(values: Floats, weights: Floats, rows: float, header: Floats) -> float:
+    """The weighted sum of log(dw/dx) over the rows."""
+    centre, squeeze = header[ct.CENTRE], header[ct.SQUEEZE]
+    if _is_linear(header):
+        return rows * math.log(0.5 * squeeze)
+    total = 0.0
+    for i in range(len(values)):
+        total += weights[i] * quick_log(ct.to_w(values[i], centre, squeeze)[1])
+    return total + rows * math.log(squeeze)
+
+
+@inner
+def _fit_on_map(
+    values: Floats, weights: Floats, rows: float, header: Floats, basis: Floats
+) -> tuple[Floats, float]:
     """The curve for the map and edges in `header`, and its penalised log likelihood."""
-    rows = len(values)
     w_low = ct.to_w(header[ct.LOW], header[ct.CENTRE], header[ct.SQUEEZE])[0]
     w_span = ct.to_w(header[ct.HIGH], header[ct.CENTRE], header[ct.SQUEEZE])[0] - w_low
-    positions, slopes = np.empty(min(rows, 512)), np.empty(min(rows, 512))
     cells = basis.shape[1] - 1
     while True:
         header[ct.W_LOW], header[ct.W_STEP], header[ct.CELLS] = w_low, w_span / cells, cells
-        counts, log_slopes = _bin(values, header, positions, slopes)
+        counts = _bin(values, weights, header)
         fullest = 0.0
         for count in counts:
             fullest = max(fullest, count)
@@ -114,7 +116,7 @@ def _fit_on_map(values: Floats, header: Floats, basis: Floats) -> tuple[Floats, 
         cells *= 4  # a peak is too narrow for this grid
     if cells >= basis.shape[1]:
         basis = chebyshev_basis(cells + 1)
-    shares, terms, merit = fit_series(counts, basis, _is_linear(header))
+    shares, terms, merit = fit_series(counts, basis)
     header[ct.TERMS] = terms
     shares[0] *= 2.0
     shares[cells] *= 2.0
@@ -127,16 +129,16 @@ def _fit_on_map(values: Floats, header: Floats, basis: Floats) -> tuple[Floats, 
     total = 1.0 + FLOOR_ROWS / rows + below + above
     for g in range(cells + 1):
         curve[ct.HEADER + g] /= total
-    return curve, merit + log_slopes - rows * math.log(w_span * total)
+    return curve, merit + _log_slopes(values, weights, rows, header) - rows * math.log(w_span * total)
 
 
 @inner
-def _fit_curve(values: Floats, basis: Floats) -> Floats:
-    rows = len(values)
+def _fit_curve(values: Floats, weights: Floats, rows: float, basis: Floats) -> Floats:
+    """`weights` sum to `rows`, the effective number of rows."""
     least, low_gap = _extreme(values, 1.0)
     greatest, high_gap = _extreme(values, -1.0)
     resolution = max(1e-15 * max(abs(least), abs(greatest)), 1e-290)
-    median, spread = _quartiles(values, least - resolution, greatest + resolution)
+    median, spread = _quartiles(values, weights, rows, least - resolution, greatest + resolution)
     spread = max(spread, 1e-14 * abs(median), 1e-80 * (greatest - least), 1e-290)
     low_gap, high_gap = max(low_gap, spread / rows), max(high_gap, spread / rows)
     header = np.empty(ct.HEADER)
@@ -149,13 +151,13 @@ def _fit_curve(values: Floats, basis: Floats) -> Floats:
     best, best_merit = header, -math.inf
     if span < 30.0 * spread:
         header[ct.SQUEEZE] = 1e-4 / span
-        best, best_merit = _fit_on_map(values, header, basis)
+        best, best_merit = _fit_on_map(values, weights, rows, header, basis)
         # Squeezing only helps tails that reach further than a Gaussian's.
         if span < spread * (1.6 * math.sqrt(2.0 * math.log(rows)) - 0.3) and best[ct.TERMS] <= 8:
             return best
     for width in (1.5, 0.5):
         header[ct.SQUEEZE] = 1.0 / (width * spread)
-        curve, merit = _fit_on_map(values, header, basis)
+        curve, merit = _fit_on_map(values, weights, rows, header, basis)
         if merit - SQUEEZE_PENALTY <= best_merit:
             break
         best, best_merit = curve, merit - SQUEEZE_PENALTY
@@ -163,18 +165,19 @@ def _fit_curve(values: Floats, basis: Floats) -> Floats:
 
 
 @kernel
-def fit_curves(values: Floats, bounds: Ints) -> tuple[Floats, Ints]:
-    """Fit each group values[bounds[k] : bounds[k + 1]]. Returns the curves end to end, and their lengths."""
+def _fit_curves(values: Floats, weights: Floats, bounds: Ints) -> tuple[Floats, Ints]:
     groups = len(bounds) - 1
     lengths = np.empty(groups, np.int64)
     packed, used = np.empty(0), 0
     basis = np.empty((0, 0))
     for k in range(groups):
         group = values[bounds[k] : bounds[k + 1]]
-        nodes = max(12 << int(math.log2(len(group)) / 3.0), 48) + 1  # doubles for eight times the rows
+        worth = np.empty(len(group))
+        rows = effective_weights(weights[bounds[k] : bounds[k + 1]], worth)
+        nodes = max(12 << int(math.log2(rows + 0.5) / 3.0), 48) + 1  # doubles for eight times the rows
         if nodes != basis.shape[1]:
             basis = chebyshev_basis(nodes)
-        curve = _fit_curve(group, basis)
+        curve = _fit_curve(group, worth, rows, basis)
         if used + len(curve) > len(packed):
             smaller, packed = packed, np.empty(2 * used + len(curve))
             for i in range(used):
@@ -184,3 +187,13 @@ def fit_curves(values: Floats, bounds: Ints) -> tuple[Floats, Ints]:
         lengths[k] = len(curve)
         used += len(curve)
     return packed[:used], lengths
+
+
+def fit_curves(values: Floats, weights: Floats, bounds: Ints) -> tuple[Floats, Ints]:
+    """Fit each group values[bounds[k] : bounds[k + 1]]. Returns the curves end to end, and their lengths."""
+    if bounds[0] < 0 or bounds[-1] > min(len(values), len(weights)) or (np.diff(bounds) < 1).any():
+        raise ValueError("Each group must be a range of the values, with a row or more.")
+    rows = slice(bounds[0], bounds[-1])
+    if not (np.isfinite(values[rows]).all() and np.isfinite(weights[rows]).all() and weights[rows].min() > 0):
+        raise ValueError("The values must be finite, and the weights above zero.")
+    return _fit_curves(values, weights, bounds)

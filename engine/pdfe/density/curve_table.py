@@ -9,7 +9,7 @@ import math
 
 import numpy as np
 
-from pdfe.core.jit import inner, kernel, lean
+from pdfe.core.jit import inner, kernel
 from pdfe.core.validation import Floats, Ints
 
 # The header. The density of w at each of CELLS + 1 nodes follows it.
@@ -17,7 +17,7 @@ CENTRE, SQUEEZE, LOW, HIGH, LOW_REACH, HIGH_REACH, W_LOW, W_STEP, CELLS, TERMS, 
 LEAST_DENSITY = 1e-300  # keeps the logarithm finite however far out a point lies
 
 
-@lean
+@inner
 def to_w(x: float, centre: float, squeeze: float) -> tuple[float, float]:
     """w and dw/dt."""
     t = (x - centre) * squeeze
@@ -26,16 +26,16 @@ def to_w(x: float, centre: float, squeeze: float) -> tuple[float, float]:
     return t * root * slope, slope
 
 
-@kernel
-def densities(curve: Floats, x: Floats, out: Floats) -> None:
+@inner
+def fill_densities(curve: Floats, x: Floats, out: Floats) -> None:
     """Fill `out` with the density at each `x`."""
     centre, squeeze, low, high = curve[CENTRE], curve[SQUEEZE], curve[LOW], curve[HIGH]
-    w_low, per_w, last = curve[W_LOW], 1.0 / curve[W_STEP], curve[CELLS] - 1e-9
+    w_low, per_w, last = curve[W_LOW], 1.0 / curve[W_STEP], len(curve) - HEADER - 1 - 1e-9
     table = curve[HEADER:]
     positions = np.empty(len(x))
     for i in range(len(x)):  # apart from the look-up, so that the square roots vectorise
         w, out[i] = to_w(min(max(x[i], low), high), centre, squeeze)
-        positions[i] = min(max((w - w_low) * per_w, 0.0), last)
+        positions[i] = min(last, max(0.0, (w - w_low) * per_w))  # in this order, NaN becomes 0
     for i in range(len(x)):
         cell = np.uint32(positions[i])
         left = table[cell]
@@ -45,7 +45,14 @@ def densities(curve: Floats, x: Floats, out: Floats) -> None:
             out[i] /= (1.0 + beyond / curve[LOW_REACH if x[i] < low else HIGH_REACH]) ** 3
 
 
-@lean
+@kernel
+def _densities(curve: Floats, x: Floats) -> Floats:
+    out = np.empty(len(x))
+    fill_densities(curve, x, out)
+    return out
+
+
+@inner
 def tail_masses(curve: Floats) -> tuple[float, float]:
     """The probability below LOW and above HIGH."""
     below = curve[HEADER] * to_w(curve[LOW], curve[CENTRE], curve[SQUEEZE])[1] * curve[LOW_REACH]
@@ -65,8 +72,7 @@ def node_probabilities(curve: Floats) -> Floats:
 
 
 @kernel
-def probabilities(curve: Floats, x: Floats) -> Floats:
-    """The CDF at each `x`."""
+def _probabilities(curve: Floats, x: Floats) -> Floats:
     table, cumulative = curve[HEADER:], node_probabilities(curve)
     below, above = tail_masses(curve)
     out = np.empty(len(x))
@@ -85,8 +91,8 @@ def probabilities(curve: Floats, x: Floats) -> Floats:
 
 
 @kernel
-def quantiles(curves: Floats, offsets: Ints, which: Ints, levels: Floats) -> Floats:
-    """The quantile levels[i] of curve which[i]. Equal entries of `which` should be neighbours."""
+def _quantiles(curves: Floats, offsets: Ints, which: Ints, levels: Floats) -> Floats:
+    """Equal entries of `which` should be neighbours."""
     out = np.empty(len(levels))
     curve = cumulative = curves
     below = above = 0.0
@@ -111,4 +117,33 @@ def quantiles(curves: Floats, offsets: Ints, which: Ints, levels: Floats) -> Flo
             w = curve[W_LOW] + (cell + part) * curve[W_STEP]
             x = curve[CENTRE] + 2.0 * w / (max(1.0 - w * w, 1e-300) * curve[SQUEEZE])
             out[i] = min(max(x, curve[LOW]), curve[HIGH])
+    return out
+
+
+def require_curves(curves: Floats, offsets: Ints) -> None:
+    """Refuse `offsets` that do not part `curves` into tables of two nodes or more."""
+    if offsets[0] < 0 or offsets[-1] > len(curves) or (np.diff(offsets) < HEADER + 2).any():
+        raise ValueError("These are not the tables of fitted curves.")
+
+
+def densities(curve: Floats, x: Floats) -> Floats:
+    """The density at each `x`."""
+    require_curves(curve, np.array([0, len(curve)]))
+    return _densities(curve, x)
+
+
+def probabilities(curve: Floats, x: Floats) -> Floats:
+    """The CDF at each `x`."""
+    require_curves(curve, np.array([0, len(curve)]))
+    return _probabilities(curve, x)
+
+
+def quantiles(curves: Floats, offsets: Ints, which: Ints, levels: Floats) -> Floats:
+    """The quantile levels[i] of curve which[i]."""
+    require_curves(curves, offsets)
+    if which.shape != levels.shape or ((which < 0) | (which >= len(offsets) - 1)).any():
+        raise ValueError("Each level needs the number of a curve.")
+    order = np.argsort(which)
+    out = np.empty(len(levels))
+    out[order] = _quantiles(curves, offsets, which[order], levels[order])
     return out

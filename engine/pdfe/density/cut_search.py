@@ -7,176 +7,128 @@ import math
 
 import numpy as np
 
-from pdfe.core.jit import inner, lean
-from pdfe.core.linalg import cholesky, combine, dot, solve_upper
+from pdfe.core.jit import inner
+from pdfe.core.linalg import quick_log, solve_upper
 from pdfe.core.validation import Floats
-from pdfe.density.frame import EXTRA_FEATURES, RADIUS
-from pdfe.density.tilt import weighted_fit
+from pdfe.density import cut_sums
+from pdfe.density.cut_sums import MARKS, SHAPES, SKEW, SQUARED_WEIGHT, TAILS
+from pdfe.density.frame import EXTRA_FEATURES
 
-MARKS = 7  # cuts tried along each direction
-_PROBES = 48  # rows whose positions give the marks
-_CHUNK = 256
-
-
-@inner
-def shape_scores(residuals: Floats) -> Floats:
-    """Polynomials of degree 0 to 4 in the softly clipped residuals, orthonormal over the rows."""
-    rows = len(residuals)
-    scores = np.empty((5, rows))
-    for degree in range(5):
-        score = scores[degree]
-        if degree == 0:
-            for i in range(rows):
-                score[i] = 1.0
-        elif degree == 1:
-            for i in range(rows):
-                score[i] = residuals[i] / math.sqrt(1.0 + residuals[i] ** 2 / 9.0)
-        else:
-            for i in range(rows):
-                score[i] = scores[1, i] * scores[degree - 1, i]
-        for lower in range(degree):
-            overlap = dot(score, scores[lower]) / rows
-            for i in range(rows):
-                score[i] -= overlap * scores[lower, i]
-        scale = 1.0 / math.sqrt(dot(score, score) / rows + 1e-12)
-        for i in range(rows):
-            score[i] *= scale
-    return scores
+_LEAST_PIVOT = 1e-5  # of a sum of squares; less is the noise of single precision
 
 
 @inner
-def candidate_directions(
-    data: Floats, start: int, scores: Floats, location: Floats, normals: Floats
-) -> Floats:
-    """Along the tilt, the radius, the trend of the spread, and one random direction per row of `normals`."""
+def _directions(
+    terms: np.ndarray, weights: Floats, factor: Floats, location: Floats, normals: Floats
+) -> np.ndarray:
+    """In whitened features: the radius, the trend of the spread, the tilt, and one per row of `normals`."""
     size = len(location)
-    given = size - EXTRA_FEATURES
-    if given == 1:
-        directions = np.zeros((1, size))
+    directions = np.zeros((1 if size == EXTRA_FEATURES + 1 else 3 + len(normals), size), np.float32)
+    if len(directions) == 1:
         directions[0, 1] = 1.0
         return directions
-    directions = np.zeros((3 + len(normals), size))
-    gram = np.empty((size, size))
-    directions[0, RADIUS] = 1.0
-    weighted_fit(data, start, scores[0], scores[2], gram, directions[1])
-    for k in range(1, size - 1):
-        directions[2, k] = location[k]
-        for index in range(len(normals)):
+    for k in range(1, size):
+        if factor[k, k] == math.inf:
+            continue
+        trend = tilt = 0.0
+        for i in range(len(weights)):
+            trend += weights[i] * (terms[k, i] * terms[size + 1, i])
+        for j in range(k, size - 1):
+            tilt += factor[j, k] * location[j]
+        directions[0, k], directions[1, k], directions[2, k] = factor[size - 1, k], trend, tilt
+        for index in range(len(normals) if k < size - 1 else 0):
             directions[3 + index, k] = normals[index, k - 1]
-    for index in range(1, len(directions)):
-        if index != 2:
-            solve_upper(gram, directions[index], size)  # random ones become even in the strip's own spread
-        directions[index, 0] = 0.0
     return directions
 
 
 @inner
-def _marks(data: Floats, start: int, rows: int, directions: Floats, phase: float) -> Floats:
-    """Evenly spaced quantiles of a few rows along each direction, all shifted by `phase`."""
-    marks = np.empty((len(directions), MARKS))
-    probes = np.empty(min(rows, _PROBES))
-    for index in range(len(directions)):
-        combine(directions[index], data, start, probes)
-        for i in range(1, len(probes)):
-            value, slot = probes[i], i
-            while slot > 0 and probes[slot - 1] > value:
-                probes[slot] = probes[slot - 1]
-                slot -= 1
-            probes[slot] = value
-        for mark in range(MARKS):
-            below = int((mark + phase) / MARKS * (len(probes) - 1))
-            marks[index, mark] = 0.5 * (probes[below] + probes[below + 1])
-    return marks
+def _sides(bins: Floats) -> Floats:
+    """The sums left of every cut, then right of every cut, then over the strip. Shape (sums, 2 cuts + 1)."""
+    cuts = len(bins) * MARKS
+    sides = np.empty((bins.shape[2], 2 * cuts + 1))
+    for k in range(len(sides)):
+        for index in range(len(bins)):
+            left = right = 0.0
+            for mark in range(MARKS):
+                left, right = left + bins[index, mark, k], right + bins[index, MARKS - mark, k]
+                sides[k, np.uint64(index * MARKS + mark)] = left
+                sides[k, np.uint64(cuts + index * MARKS + MARKS - 1 - mark)] = right
+        sides[k, 2 * cuts] = sides[k, 0] + sides[k, cuts]
+    return sides
 
 
 @inner
-def _binned_sums(data: Floats, start: int, scores: Floats, directions: Floats, marks: Floats) -> Floats:
-    """Per direction, running sums up to each mark and over all rows: of the products of (1, axes, residual)
-    with each other, as a lower triangle, and then of the two shape scores."""
-    rows, size = scores.shape[1], directions.shape[1]
-    width = (size * (size + 1) // 2 + 2 + 3) // 4 * 4
-    sums = np.zeros((len(directions), MARKS + 1, width))
-    products, along, bins = np.zeros((_CHUNK, width)), np.empty(_CHUNK), np.empty(_CHUNK, np.int64)
-    terms = np.empty((size, _CHUNK))
-    for first in range(0, rows, _CHUNK):
-        count = min(_CHUNK, rows - first)
-        slot = 0
-        for j in range(size):
-            axis = 0 < j < size - 1
-            source = data[j, start + first :] if axis else scores[min(j, 1), first:]
-            origin = data[j, start] if axis else 0.0
-            for i in range(count):
-                terms[j, i] = source[i] - origin
-            for k in range(j + 1):
-                for i in range(count):
-                    products[i, np.uint64(slot)] = terms[j, i] * terms[k, i]
-                slot += 1
-        for k in range(2):
-            for i in range(count):
-                products[i, width - 1 - k] = scores[3 + k, first + i]
-        for index in range(len(directions)):
-            combine(directions[index], data, start + first, along[:count])
-            for i in range(count):
-                passed = 0
-                for mark in range(MARKS):
-                    passed += along[i] >= marks[index, mark]
-                bins[i] = passed
-            for i in range(count):
-                chosen = np.uint64(bins[i])
-                for k in range(0, width, 4):
-                    at = np.uint64(k)
-                    for lane in (np.uint64(0), np.uint64(1), np.uint64(2), np.uint64(3)):
-                        sums[index, chosen, at + lane] += products[i, at + lane]
-    for index in range(len(directions)):
-        for mark in range(MARKS):
-            for k in range(width):
-                sums[index, mark + 1, k] += sums[index, mark, k]
-    return sums
-
-
-@lean
-def _unexplained(sums: Floats, gram: Floats) -> float:
-    """The sum of squared residuals that a new tilt would leave."""
-    size, slot = len(gram), 0
+def _unexplained(sides: Floats, size: int) -> Floats:
+    """The sum of squared residuals that a new tilt would leave on each side, by eliminating the axes from
+    the triangles of all sides at once."""
+    count = sides.shape[1]
+    floors, ratios, inverse = np.empty((size, count)), np.empty(count), np.empty(count)
     for j in range(size):
-        for k in range(j + 1):
-            gram[j, k] = sums[slot]
-            slot += 1
-    cholesky(gram, size)
-    pivot = gram[size - 1, size - 1]
-    return max(pivot * pivot if pivot < math.inf else 0.0, 1e-6 * sums[0])
+        for i in range(count):
+            floors[j, i] = _LEAST_PIVOT * sides[j * (j + 3) // 2, i]
+    for pivot in range(size - 1):
+        diagonal = sides[pivot * (pivot + 3) // 2]
+        for i in range(count):
+            inverse[i] = 1.0 / (diagonal[i] if diagonal[i] > floors[pivot, i] else math.inf)
+        for j in range(pivot + 1, size):
+            row = j * (j + 1) // 2
+            for i in range(count):
+                ratios[i] = sides[row + pivot, i] * inverse[i]
+            for k in range(pivot + 1, j + 1):
+                for i in range(count):
+                    sides[row + k, i] -= ratios[i] * sides[k * (k + 1) // 2 + pivot, i]
+    for i in range(count):
+        ratios[i] = max(sides[(size - 1) * (size + 2) // 2, i], 10.0 * _LEAST_PIVOT * sides[0, i])
+    return ratios
+
+
+@inner
+def _gains(sides: Floats, size: int, fourth: float, least_rows: float) -> Floats:
+    """Twice the log likelihood ratio of each cut, on the scale of the sides' effective rows."""
+    squares = _unexplained(sides, size)
+    cuts = sides.shape[1] // 2
+    per_noise = 1.0 / max(0.5 * (fourth - 1.0), 0.2)  # of a variance; one for a Gaussian
+    gains = np.empty(cuts)
+    for left in range(cuts):
+        right = np.uint64(cuts + left)
+        left_weight, right_weight = sides[0, left], sides[0, right]
+        left_rows = left_weight**2 / sides[SQUARED_WEIGHT, left]
+        right_rows = right_weight**2 / sides[SQUARED_WEIGHT, right]
+        left_free = left_weight * (1.0 - (size - 1) / left_rows)
+        right_free = right_weight * (1.0 - (size - 1) / right_rows)
+        free, both = left_free + right_free, squares[left] + squares[right]
+        gain = free * quick_log(squares[2 * cuts] / both)
+        gain -= left_free * quick_log(squares[left] * free / (left_free * both)) * per_noise
+        gain -= right_free * quick_log(squares[right] * free / (right_free * both)) * per_noise
+        contrast = 1.0 / left_weight + 1.0 / right_weight
+        gain += (sides[SKEW, left] ** 2 + sides[TAILS, left] ** 2) * contrast
+        gain *= contrast / (1.0 / left_rows + 1.0 / right_rows)
+        gains[left] = gain if (left_rows > least_rows - 0.5) & (right_rows > least_rows - 0.5) else 0.0
+    return gains
 
 
 @inner
 def best_cut(
-    data: Floats, start: int, scores: Floats, directions: Floats, phase: float, least_rows: float
-) -> tuple[float, int, float]:
-    """The greatest gain (twice the log likelihood ratio), and the direction and position that give it."""
-    rows, size = scores.shape[1], directions.shape[1]
-    marks = _marks(data, start, rows, directions, phase)
-    sums = _binned_sums(data, start, scores, directions, marks)
-    gram, right = np.empty((size, size)), np.empty(sums.shape[2])
-    whole = _unexplained(sums[0, MARKS], gram)
-    fourth = 0.0
-    for i in range(rows):
-        fourth += scores[1, i] ** 4 / rows
-    variance_noise = max(0.5 * (fourth - 1.0), 0.2)  # one for a Gaussian
-    best_gain, best_index, best_position = 0.0, 0, 0.0
-    for index in range(len(directions)):
-        for mark in range(MARKS):
-            left = sums[index, mark]
-            if min(left[0], rows - left[0]) < least_rows:
-                continue
-            for k in range(len(right)):
-                right[k] = sums[index, MARKS, k] - left[k]
-            left_squares, right_squares = _unexplained(left, gram), _unexplained(right, gram)
-            left_free, right_free = left[0] - size + 1, right[0] - size + 1
-            free = left_free + right_free
-            pooled = (left_squares + right_squares) / free
-            gain = free * math.log(whole / (left_squares + right_squares))
-            gain -= left_free * math.log(left_squares / left_free / pooled) / variance_noise
-            gain -= right_free * math.log(right_squares / right_free / pooled) / variance_noise
-            gain += (left[-1] ** 2 + left[-2] ** 2) * rows / (left[0] * right[0])
-            if gain > best_gain + 1e-6:  # rounding must not choose between cuts that part the same rows
-                best_gain, best_index, best_position = gain, index, marks[index, mark]
-    return best_gain, best_index, best_position
+    data: Floats, start: int, weights: Floats, rows: float, residuals: Floats, factor: Floats,
+    location: Floats, normals: Floats, phase: float, least_rows: float, cut: Floats,
+) -> float:  # fmt: skip
+    """The greatest gain. `cut` is filled so that cut @ features is zero on the cut that gives it.
+
+    `factor` and `location` are from the strip's tilt. `normals` and `phase` are random draws.
+    """
+    size = len(location)
+    terms = np.empty((size + SHAPES, len(residuals)), np.float32)
+    cut_sums.whiten(data, start, factor, rows, terms)
+    fourth = cut_sums.shape_scores(residuals, weights, rows, terms[size:])
+    directions = _directions(terms, weights, factor, location, normals)
+    marks = cut_sums.place_marks(terms, directions, phase)
+    gains = _gains(_sides(cut_sums.binned_sums(terms, weights, directions, marks)), size, fourth, least_rows)
+    best, best_gain = 0, 0.0
+    for index in range(len(gains)):
+        if gains[index] > 1.0001 * best_gain:  # rounding must not choose between cuts that part the same rows
+            best, best_gain = index, gains[index]
+    for k in range(size):
+        cut[k] = directions[best // MARKS, k] * math.sqrt(rows)
+    solve_upper(factor, cut, size)
+    cut[0] -= marks[best // MARKS, best % MARKS]
+    return best_gain

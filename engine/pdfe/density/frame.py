@@ -29,6 +29,10 @@ class Frame:
     warped: np.ndarray  # which go through asinh
     whitening: Floats | None  # (p, 1 + p), triangular, from a one and the given variables to the axes
 
+    def __post_init__(self) -> None:
+        if self.whitening is not None and self.whitening.shape != (len(self.given), len(self.given) + 1):
+            raise ValueError("The whitening needs a row for each given variable.")
+
     @classmethod
     def plain(cls, variable: int, given: tuple[int, ...]) -> "Frame":
         """The variables as they are."""
@@ -37,7 +41,11 @@ class Frame:
 
     def scaled(self, columns: Floats, slot: int) -> Floats:
         """Given variable number `slot`, or with -1 the variable itself, in this frame."""
-        column = np.ascontiguousarray(columns[(*self.given, self.variable)[slot]])
+        return self.rescaled(columns[(*self.given, self.variable)[slot]], slot)
+
+    def rescaled(self, column: Floats, slot: int) -> Floats:
+        """`scaled`, for that variable's own values."""
+        column = np.ascontiguousarray(column)
         if self.whitening is None:
             return column
         limit = _FARTHEST if slot == -1 or self.warped[slot] else _FARTHEST_GIVEN

@@ -8,7 +8,9 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from pdfe.core.base import Density
-from pdfe.core.validation import Floats, Table, as_matrix, column_labels, require_finite, require_shape
+from pdfe.core.validation import Floats, Table, column_labels
+from pdfe.core.weights import effective_rows
+from pdfe.density.training import weighted_rows
 from pdfe.errors import InputError
 from pdfe.work import blocks, checkpoint, map_threads
 
@@ -23,18 +25,31 @@ class SilvermanKDE(Density):
     array([0.833, 1.665])
     """
 
-    def fit(self, X: Table, y: None = None) -> Self:
-        rows, names = as_matrix(X)
-        require_shape(rows, 2)
-        require_finite(rows, names)
-        n, d = rows.shape
-        if not (spread := rows.std(axis=0, ddof=1)).all():
+    def fit(self, X: Table, y: None = None, sample_weight: Table | None = None) -> Self:
+        """Fit the density.
+
+        Parameters
+        ----------
+        X : array-like or table of shape (n, d)
+        y : ignored
+        sample_weight : array-like of shape (n,), optional
+            How much each row counts. Only the ratios matter, and a zero leaves its row out.
+
+        Returns
+        -------
+        self
+        """
+        rows, names, weights = weighted_rows(X, sample_weight, lambda width: 2)
+        n, d = effective_rows(weights), rows.shape[1]
+        deviations = rows - rows[0] - np.average(rows - rows[0], axis=0, weights=weights)
+        if not (spread := np.sqrt(np.average(deviations**2, axis=0, weights=weights) * n / (n - 1))).all():
             raise InputError(
                 f"Column {column_labels(names, d)[spread.argmin()]!r} is constant: leave it out."
             )
         self._remember_columns(names, d)
         self.bandwidths_ = spread * (4 / ((d + 2) * n)) ** (1 / (d + 4))
         self.centres_ = rows / self.bandwidths_
+        self.weights_ = weights
         return self
 
     def logpdf(self, X: Table) -> Floats:
@@ -45,7 +60,7 @@ class SilvermanKDE(Density):
             exponents = -0.5 * cdist(points[block], self.centres_, "sqeuclidean")
             nearest = exponents.max(axis=1, keepdims=True)
             exponents -= nearest
-            out[block] = nearest[:, 0] + np.log(_kernels(exponents).sum(axis=1))
+            out[block] = nearest[:, 0] + np.log(np.einsum("ij,j->i", _kernels(exponents), self.weights_))
 
         map_threads(evaluate, blocks(len(points), max(_VALUES_PER_BLOCK // len(self.centres_), 1)))
         return out - np.log(self._normaliser())
@@ -65,16 +80,20 @@ class SilvermanKDE(Density):
                 for column, axis, width in zip(self.centres_[block].T, axes, self.bandwidths_, strict=True)
             ]
             ones = np.ones((len(factors[0]), 1))
-            total += reduce(_row_outer, factors[:half], ones).T @ reduce(_row_outer, factors[half:], ones)
+            weighted = reduce(_row_outer, factors[:half], self.weights_[block, None])
+            total += weighted.T @ reduce(_row_outer, factors[half:], ones)
         return total.reshape(shape) / self._normaliser()
 
     def sample(self, n_samples: int = 1, random_state: int | np.random.Generator | None = 0) -> Floats:
         """Draw rows, shape (n_samples, d)."""
         rng = np.random.default_rng(random_state)
-        return rng.normal(rng.choice(self.centres_, n_samples)) * self.bandwidths_
+        return (
+            rng.normal(rng.choice(self.centres_, n_samples, p=self.weights_ / self.weights_.sum()))
+            * self.bandwidths_
+        )
 
     def _normaliser(self) -> float:
-        return len(self.centres_) * float(np.prod(np.sqrt(2 * np.pi) * self.bandwidths_))
+        return float(self.weights_.sum() * np.prod(np.sqrt(2 * np.pi) * self.bandwidths_))
 
 
 def _kernels(exponents: Floats) -> Floats:

@@ -8,7 +8,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from pdfe.core.base import Density
 from pdfe.core.validation import Floats, Table
-from pdfe.density.curve import QuantileResiduals, fit_curve
+from pdfe.density.curve import QuantileResiduals
 from pdfe.density.training import prepare
 from pdfe.errors import InputError
 
@@ -34,17 +34,29 @@ class MaxEntDensity(Density):
     (2, 0.4)
     """
 
-    def fit(self, X: Table, y: None = None) -> Self:
-        """Fit values of shape (n,) or (n, 1)."""
-        training = prepare(X)
+    def fit(self, X: Table, y: None = None, sample_weight: Table | None = None) -> Self:
+        """Fit the density.
+
+        Parameters
+        ----------
+        X : array-like or table of shape (n,) or (n, 1)
+        y : ignored
+        sample_weight : array-like of shape (n,), optional
+            How much each row counts. Only the ratios matter, and a zero leaves its row out.
+
+        Returns
+        -------
+        self
+        """
+        training = prepare(X, sample_weight=sample_weight)
         if len(training.columns) > 1:
             raise InputError(
                 f"MaxEntDensity takes one variable, not {len(training.columns)}. Use AdaptiveProduct."
             )
         self._remember_columns(training.names, 1)
-        self.curve_ = fit_curve(training.columns[0])
+        self.curve_ = training.marginal(0)
         self.n_terms_ = self.curve_.n_terms
-        self.confidence_ = self.curve_.confidence(training.columns[0])
+        self.confidence_ = self.curve_.confidence(training.columns[0], training.weights)
         return self
 
     def logpdf(self, X: Table) -> Floats:

@@ -7,9 +7,10 @@ from typing import Self
 import numpy as np
 
 from pdfe.core.validation import Floats, Table
+from pdfe.core.weights import effective_rows
 from pdfe.density.chain import ChainDensity, Order, resolve_order
 from pdfe.density.conditional import Conditional, Partition
-from pdfe.density.curve import Curve, fit_curve
+from pdfe.density.curve import Curve
 from pdfe.density.frame import Frame
 from pdfe.density.straight_strips import Layer, split_into_layers, straight_partition, strip_codes
 from pdfe.density.training import prepare
@@ -68,41 +69,56 @@ class ProductArray(ChainDensity):
         self.order = order
         self.strips = strips
 
-    def fit(self, X: Table, y: None = None) -> Self:
-        """Fit rows of shape (n, d)."""
+    def fit(self, X: Table, y: None = None, sample_weight: Table | None = None) -> Self:
+        """Fit the density.
+
+        Parameters
+        ----------
+        X : array-like or table of shape (n, d)
+        y : ignored
+        sample_weight : array-like of shape (n,), optional
+            How much each row counts. Only the ratios matter, and a zero leaves its row out.
+
+        Returns
+        -------
+        self
+        """
         if self.strips is not None and not (
             isinstance(self.strips, Integral) and 2 <= self.strips <= MAX_STRIPS
         ):
             raise InputError(
                 f"Strips per axis must be a whole number from 2 to {MAX_STRIPS}, not {self.strips!r}."
             )
-        training = prepare(X)
+        training = prepare(X, sample_weight=sample_weight)
         columns = training.columns
         width, rows = columns.shape
         training.require_independent(list(range(width)))
         order = resolve_order(self.order, training.names, width)
-        strips = int(self.strips or default_strips(rows, width))
+        effective = round(effective_rows(training.weights))
+        strips = int(self.strips or default_strips(effective, width))
 
         def cut(index: int) -> tuple[Curve, Floats, np.ndarray]:
-            marginal = fit_curve(columns[index])
-            lines = _grid_lines(marginal, rows, strips)
+            marginal = training.marginal(index)
+            lines = _grid_lines(marginal, effective, strips)
             return marginal, lines, strip_codes(columns[index], lines)
 
         marginals, lines, codes = map(list, zip(*map_threads(cut, range(width)), strict=True))
 
         def group(level: int) -> list[Layer]:
-            return split_into_layers(columns[order[level]], [codes[index] for index in order[:level]], strips)
+            given = [codes[index] for index in order[:level]]
+            return split_into_layers(columns[order[level]], training.weights, given, strips)
 
-        partitions = [Partition.whole(order[0], marginals[order[0]], rows)]
+        chain = [Conditional((Partition.whole(order[0], marginals[order[0]], rows),))]
         slowest_first = map_threads(group, range(width - 1, 0, -1))
         for level in range(1, width):
             frame = Frame.plain(order[level], order[:level])
-            partitions.append(
-                straight_partition(frame, slowest_first.pop(), [lines[index] for index in frame.given])
+            partition = straight_partition(
+                frame, slowest_first.pop(), [lines[index] for index in frame.given]
             )
+            chain.append(Conditional((partition,), training.limits[frame.variable]))
         self._remember_columns(training.names, width)
         self.marginals_, self.grid_lines_ = marginals, lines
-        self.chains_ = [[Conditional((partition,)) for partition in partitions]]
+        self.chains_ = [chain]
         return self
 
     @property

@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pdfe.core.jit import in_python, int64, kernel, lean
+from pdfe.core.jit import inner, kernel
 from pdfe.core.linalg import shrink_factors
 from pdfe.core.validation import Floats, Ints
-from pdfe.density.curve_table import densities
+from pdfe.density.curve import Curves
+from pdfe.density.curve_table import fill_densities
 
 RAMP_START, POSITION, RAMP_END = range(3)
 CUT, LEFT, RIGHT = range(3)
@@ -34,7 +35,7 @@ class Tilts(NamedTuple):
     limits: Floats  # (strips, 2): the log scale is held to the range that it had on the fitted rows
 
 
-@lean
+@inner
 def _project(coefficients: Floats, features: Floats, rows: np.ndarray, out: Floats) -> None:
     for i in range(len(rows)):
         out[i] = coefficients[0]
@@ -46,20 +47,26 @@ def _project(coefficients: Floats, features: Floats, rows: np.ndarray, out: Floa
                 out[i] += coefficient * feature[rows[i]]
 
 
-@lean
+@inner
 def _right_share(along: float, start: float, per_ramp: float) -> float:
     """The ramp: how much of a row at `along` goes to the right of a cut."""
     return min(max((along - start) * per_ramp, 0.0), 1.0)
 
 
-@kernel
 def add_densities(
+    tree: Tree, tilts: Tilts, curves: Curves, features: Floats, values: Floats, out: Floats
+) -> None:
+    """Add to `out` the conditional density of `values`, blended over the strips that each row reaches."""
+    if features.shape != (tree.directions.shape[1], len(values)) or len(out) != len(values):
+        raise ValueError("The features do not match the tree and the values.")
+    _add_densities(tree, tilts, curves.tables, curves.offsets, features, values, out)
+
+
+@kernel
+def _add_densities(
     tree: Tree, tilts: Tilts, curves: Floats, offsets: Ints, features: Floats, values: Floats, out: Floats
 ) -> None:
-    """Add to `out` the conditional density of `values`, blended over the strips that each row reaches.
-
-    Rows travel in lists, node by node, which keeps the loops free of unpredictable branches.
-    """
+    """Rows travel in lists, node by node, which keeps the loops free of unpredictable branches."""
     n = len(values)
     all_rows, all_weights = np.empty((tree.depth + 2) * n, np.uint32), np.empty((tree.depth + 2) * n)
     for i in range(n):
@@ -77,7 +84,7 @@ def add_densities(
             for i in range(len(rows)):
                 first[i] = (values[rows[i]] - first[i]) * second[i]
                 weights[i] *= second[i]
-            densities(curves[offsets[strip] : offsets[strip + 1]], first[: len(rows)], second)
+            fill_densities(curves[offsets[strip] : offsets[strip + 1]], first[: len(rows)], second)
             for i in range(len(rows)):
                 out[rows[i]] += weights[i] * second[i]
             continue
@@ -97,15 +104,21 @@ def add_densities(
             lefts += np.uint64(share < 1.0)
             rights += np.uint64(share > 0.0)
         if rights:
-            waiting.append((tree.nodes[node, RIGHT], start, start + int64(rights)))
+            waiting.append((tree.nodes[node, RIGHT], start, start + int(rights)))
         if lefts:
-            waiting.append((tree.nodes[node, LEFT], stop, stop + int64(lefts)))
+            waiting.append((tree.nodes[node, LEFT], stop, stop + int(lefts)))
 
 
-@kernel
 def choose_strips(tree: Tree, features: Floats, draws: Floats) -> Ints:
     """One strip per row: drawn by the blending weights given a uniform draw per row, or, with no draws,
     the one on whose side of each cut the row lies."""
+    if len(features) != tree.directions.shape[1] or len(draws) not in (0, features.shape[1]):
+        raise ValueError("The features do not match the tree and the draws.")
+    return _choose_strips(tree, features, draws)
+
+
+@kernel
+def _choose_strips(tree: Tree, features: Floats, draws: Floats) -> Ints:
     strips = np.empty(features.shape[1], np.int64)
     for i in range(len(strips)):
         node = tree.root
@@ -137,6 +150,6 @@ def strip_weights(tree: Tree, features: Floats) -> dict[int, float]:
             continue
         cut, left, right = tree.nodes[node].tolist()
         start, _, end = tree.marks[cut]
-        share = float(in_python(_right_share)(tree.directions[cut] @ features, start, 1 / (end - start)))
+        share = float(_right_share(tree.directions[cut] @ features, start, 1 / (end - start)))
         waiting += [(child, weight * part) for child, part in [(right, share), (left, 1 - share)] if part > 0]
     return weights

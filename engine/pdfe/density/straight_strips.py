@@ -16,7 +16,8 @@ from pdfe.density.curve import Curves
 from pdfe.density.frame import AXES, EXTRA_FEATURES, Frame
 from pdfe.density.routing import Tree
 
-LEAST_ROWS = 20  # in a cell that gets a fit of its own
+LEAST_ROWS = 20  # effective ones, in a cell that gets a fit of its own
+_MOST_CODES = 128
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,17 +29,25 @@ class Layer:
     children: Ints  # (cells, m): a cell of the next layer, or -1 where that has too few rows
     fitted: np.ndarray  # which cells need a curve
     values: Floats  # the variable, grouped by fitted cell
+    weights: Floats  # grouped likewise
 
     @property
-    def grouping(self) -> tuple[Floats, Ints]:
-        return self.values, np.cumsum(np.append(0, self.counts[self.fitted]))
+    def grouping(self) -> tuple[Floats, Floats, Ints]:
+        return self.values, self.weights, np.cumsum(np.append(0, self.counts[self.fitted]))
+
+
+def strip_codes(values: Floats, lines: Floats) -> np.ndarray:
+    """The strip of each value. The outer strips have no outer edge."""
+    if not 2 <= len(lines) <= _MOST_CODES:
+        raise ValueError(f"Strips need 2 to {_MOST_CODES} lines.")
+    return _search_lines(values, lines)
 
 
 @kernel
-def strip_codes(values: Floats, lines: Floats) -> np.ndarray:
-    """The strip of each value, by a binary search without branches. The outer strips have no outer edge."""
+def _search_lines(values: Floats, lines: Floats) -> np.ndarray:
+    """A binary search without branches."""
     rounds = np.uint64(math.ceil(math.log2(len(lines) - 1)))
-    lower_edges = np.full(128, np.inf)
+    lower_edges = np.full(_MOST_CODES, np.inf)
     for k in range(len(lines) - 1):
         lower_edges[k] = lines[k]
     codes, found = np.empty(len(values), np.uint8), np.empty(1024, np.uint64)
@@ -80,9 +89,13 @@ def _group(values: Floats, slots: np.ndarray, cursors: Ints, total: int) -> Floa
     return out
 
 
-def split_into_layers(values: Floats, codes: list[np.ndarray], strips: int) -> list[Layer]:
+def split_into_layers(values: Floats, weights: Floats, codes: list[np.ndarray], strips: int) -> list[Layer]:
     """Group `values` by the strip `codes` of the given variables, the earliest first."""
-    layers = []
+    if any(len(array) != len(values) for array in (weights, *codes)) or any(
+        code.min() < 0 or code.max() >= strips for code in codes
+    ):
+        raise ValueError("Each value needs a weight, and a strip along each variable.")
+    layers, equal = [], np.ptp(weights) == 0
     slots, next_slots = np.zeros((2, len(values)), np.uint32)
     cell_of_slot, counts, cell_codes = np.array([0]), np.array([len(values)]), np.empty((1, 0), np.int64)
     for code in [*reversed(codes), None]:
@@ -90,15 +103,17 @@ def split_into_layers(values: Floats, codes: list[np.ndarray], strips: int) -> l
         slot_counts = np.zeros((cells + 1) * strips, np.int64)
         if code is not None:
             slot_counts = _refine(slots, cell_of_slot, code, strips, cells, next_slots)
-        occupied = np.flatnonzero(slot_counts[: cells * strips] >= LEAST_ROWS)
+        effective = slot_counts if equal or code is None else _effective_counts(next_slots, weights)
+        occupied = np.flatnonzero(effective[: cells * strips] >= LEAST_ROWS)
         children = np.full((cells, strips), -1)
         children.flat[occupied] = np.arange(len(occupied))
         fitted = children.min(axis=1) < 0
         sizes = counts * fitted
         total = int(sizes.sum())
         cursors = np.append(np.where(fitted, sizes.cumsum() - sizes, total), total)[cell_of_slot]
-        grouped = _group(values, slots, cursors, total) if total else np.empty(0)
-        layers.append(Layer(cell_codes, counts, children, fitted, grouped))
+        grouped = _group(values, slots, cursors.copy(), total) if total else np.empty(0)
+        grouped_weights = weights if equal else _group(weights, slots, cursors, total)
+        layers.append(Layer(cell_codes, counts, children, fitted, grouped, grouped_weights))
         if not len(occupied):
             break
         # Rows of cells that are too small go on in one extra cell, which is never fitted.
@@ -110,6 +125,10 @@ def split_into_layers(values: Floats, codes: list[np.ndarray], strips: int) -> l
             np.column_stack([cell_codes[occupied // strips], occupied % strips]),
         )
     return layers
+
+
+def _effective_counts(slots: np.ndarray, weights: Floats) -> Floats:
+    return np.bincount(slots, weights) ** 2 / np.maximum(np.bincount(slots, weights**2), 1e-300)
 
 
 def straight_partition(frame: Frame, layers: list[Layer], lines: list[Floats]) -> Partition:

@@ -1,10 +1,11 @@
 """Turn a user's table into columns that have a density: finite, varying, independent, and without ties."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
+from pdfe.core.copies import without_copies
 from pdfe.core.validation import (
     Floats,
     Ints,
@@ -15,10 +16,14 @@ from pdfe.core.validation import (
     require_finite,
     require_shape,
 )
+from pdfe.core.weights import as_weights, effective_rows
+from pdfe.density.curve import Curve, fit_curve
+from pdfe.density.ties import Limit, spread_ties
 from pdfe.errors import InputError
 from pdfe.work import blocks, map_threads
 
 _SPARE_ROWS = 4  # beyond one per variable
+_LEAST_WEIGHT = 1e-15  # of the mean; less is lost in every sum
 _HEAVY_TAIL = 7.0  # the central 96% spans 3 interquartile ranges of a Gaussian, and 16 of a Cauchy
 
 
@@ -31,6 +36,15 @@ class Training:
     medians: Floats
     spreads: Floats  # half the interquartile range
     heavy: np.ndarray  # which columns have very heavy tails
+    weights: Floats  # (n,), above zero
+    limits: list[tuple[Limit, ...]]  # per column
+
+    def marginal(self, index: int) -> Curve:
+        """The density of one column."""
+        curve = fit_curve(self.columns[index], self.weights)
+        for limit in self.limits[index]:
+            curve = curve.ending_at(limit)
+        return curve
 
     def require_independent(self, chosen: list[int]) -> None:
         labels = column_labels(self.names, len(self.columns))
@@ -50,14 +64,35 @@ def require_independent(columns: Iterable[Floats], labels: list[object]) -> None
         raise InputError(f"Columns {quoted(guilty)} are linearly dependent. Leave one of them out.")
 
 
-def prepare(X: Table, shuffle: bool = False) -> Training:
-    """Check `X` and spread its ties. With `shuffle`, the first rows are a fair sample of all.
+def weighted_rows(
+    X: Table, sample_weight: Table | None, least_rows: Callable[[int], int]
+) -> tuple[Floats, list[str] | None, Floats]:
+    """The checked rows of `X` without copies or rows of no weight, the columns' names, and the weights.
 
-    The result is the same whatever order the rows came in.
+    `least_rows(number of variables)` is how many must remain.
     """
     matrix, names = as_matrix(X)
-    require_shape(matrix, least_rows=matrix.shape[1] + _SPARE_ROWS)
+    least = least_rows(matrix.shape[1])
+    weights = as_weights(sample_weight, len(matrix))
+    if not (counted := weights > _LEAST_WEIGHT).all():
+        matrix, weights = matrix[counted], weights[counted]
+    require_shape(matrix, least)
     require_finite(matrix, names)
+    kept, means = without_copies(matrix, weights)
+    if least <= len(kept) < len(matrix):  # a handful of distinct rows is coarse rounding
+        matrix, weights = matrix[kept], as_weights(means, len(kept))
+    if effective_rows(weights) < 2:
+        raise InputError("Nearly all the weight is on one row, which has no density. Check the weights.")
+    return matrix, names, weights
+
+
+def prepare(X: Table, shuffle: bool = False, sample_weight: Table | None = None) -> Training:
+    """Check `X`, keep one of each row's copies, and spread the ties that remain.
+
+    With `shuffle`, the first rows are a fair sample of all. The result is the same whatever order the rows
+    came in.
+    """
+    matrix, names, weights = weighted_rows(X, sample_weight, lambda width: width + _SPARE_ROWS)
     rows, width = matrix.shape
     labels = column_labels(names, width)
     columns = np.empty((width, rows))
@@ -68,11 +103,13 @@ def prepare(X: Table, shuffle: bool = False) -> Training:
 
     medians, spreads, heavy, tied = map(np.array, zip(*map_threads(summarise, range(width)), strict=True))
     if shuffle or tied.any():
-        columns = np.take(columns, _shuffled_order(columns, medians, spreads), axis=1)
-    map_threads(
-        lambda index: _spread_ties(columns[index], spreads[index], index), np.flatnonzero(tied).tolist()
-    )
-    return Training(columns, names, medians, spreads, heavy)
+        order = _shuffled_order(columns, weights, medians, spreads)
+        columns, weights = np.take(columns, order, axis=1), weights[order]
+
+    def untie(index: int) -> tuple[Limit, ...]:
+        return spread_ties(columns[index], spreads[index], index) if tied[index] else ()
+
+    return Training(columns, names, medians, spreads, heavy, weights, map_threads(untie, range(width)))
 
 
 def _summarise(ordered: Floats, label: object) -> tuple[float, float, bool, bool]:
@@ -92,21 +129,9 @@ def _summarise(ordered: Floats, label: object) -> tuple[float, float, bool, bool
     return median, (third - first) / 2, high - low > _HEAVY_TAIL * (third - first), tied
 
 
-def _shuffled_order(columns: Floats, medians: Floats, spreads: Floats) -> Ints:
+def _shuffled_order(columns: Floats, weights: Floats, medians: Floats, spreads: Floats) -> Ints:
     """A seeded shuffle of the rows as sorted along an irrational direction, on which only duplicates tie."""
-    key = np.zeros(columns.shape[1])
+    key = np.log(weights) / np.pi
     for index, column in enumerate(columns):
         key += (column - medians[index]) * (np.exp(index / 7) / spreads[index])
     return np.argsort(key)[np.random.default_rng(0).permutation(len(key))]
-
-
-def _spread_ties(column: Floats, spread: float, seed: int) -> None:
-    """Space each run of equal values evenly over the rounding step, in place."""
-    shuffle = np.random.default_rng(seed + 1).permutation(len(column))  # or ties would correlate the columns
-    order = shuffle[np.argsort(column[shuffle], kind="stable")]
-    values, starts, counts = np.unique(column[order], return_index=True, return_counts=True)
-    step = np.quantile(np.diff(values), 0.5, method="lower")
-    # One common value among continuous ones has no step: it gets a width that a fit can resolve.
-    widths = np.maximum(step, 0.5 * spread * counts / len(column))
-    places = (np.arange(len(column)) - np.repeat(starts, counts) + 0.5) / np.repeat(counts, counts)
-    column[order] += (places - 0.5) * np.repeat(widths, counts)

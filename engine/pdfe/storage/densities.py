@@ -8,7 +8,7 @@ from pdfe.density.kde import SilvermanKDE
 from pdfe.density.maxent import MaxEntDensity
 from pdfe.density.product_array import MAX_STRIPS, ProductArray
 from pdfe.storage.deconvolution import DECONVOLUTION
-from pdfe.storage.schema import Estimator, ListOf, Maybe, OneOf
+from pdfe.storage.schema import Estimator, Field, ListOf, Maybe, OneOf
 from pdfe.storage.strips import CONDITIONAL, CURVE
 from pdfe.storage.values import Array, Integer, Label, Number, require, require_shapes
 
@@ -34,6 +34,10 @@ def _check_kde(model: SilvermanKDE) -> None:
     rows, width = max(len(model.centres_), 1), model.n_features_in_
     require_shapes(centres=(model.centres_, (rows, width)), bandwidths=(model.bandwidths_, (width,)))
     require((model.bandwidths_ > 0).all(), "a bandwidth is not positive")
+    if not hasattr(model, "weights_"):  # format 1 had none
+        model.weights_ = np.ones(rows)
+    require_shapes(weights=(model.weights_, (rows,)))
+    require((model.weights_ > 0).all(), "a weight is not positive")
 
 
 _ORDER = Maybe(ListOf(Label(), tuple))
@@ -60,7 +64,11 @@ KDE = Estimator(
     "kernel density",
     SilvermanKDE,
     settings={},
-    fitted={"centres": Array(np.float64, 2), "bandwidths": Array(np.float64, 1)},
+    fitted={
+        "centres": Array(np.float64, 2),
+        "bandwidths": Array(np.float64, 1),
+        "weights": Field(Array(np.float64, 1), optional=True),
+    },
     check=_check_kde,
 )
 

@@ -8,8 +8,9 @@ from pdfe.density.conditional import Conditional, Partition
 from pdfe.density.curve import Curve, Curves
 from pdfe.density.frame import EXTRA_FEATURES, Frame
 from pdfe.density.routing import CUT, LEFT, Tilts, Tree
-from pdfe.storage.schema import ListOf, Maybe, Record
-from pdfe.storage.values import Array, Integer, require, require_shapes
+from pdfe.density.ties import Limit
+from pdfe.storage.schema import Field, ListOf, Maybe, Record
+from pdfe.storage.values import Array, Integer, Number, require, require_shapes
 
 _MOST_CELLS = 1_000_000  # beyond this, rounding could take a look-up past the last node
 _MOST_DEPTH = 256  # scoring reserves a list of rows for each level
@@ -80,6 +81,7 @@ def _check_partition(partition: Partition) -> None:
 def _check_conditional(conditional: Conditional) -> None:
     roles = {(part.frame.variable, part.frame.given) for part in conditional.partitions}
     require(len(roles) == 1, "the partitions are of different variables")
+    require(len(conditional.limits) <= 2, "a variable has at most two limits")
 
 
 CURVE = Record(
@@ -132,4 +134,13 @@ PARTITION = Record(
     },
     check=_check_partition,
 )
-CONDITIONAL = Record(Conditional, {"partitions": ListOf(PARTITION, tuple, least=1)}, check=_check_conditional)
+LIMIT = Record(
+    Limit,
+    {"value": Number(), "side": Integer(-1, 1), "leak": Number(0, 1)},
+    check=lambda limit: require(limit.side != 0, "a limit has no side"),
+)
+CONDITIONAL = Record(
+    Conditional,
+    {"partitions": ListOf(PARTITION, tuple, least=1), "limits": Field(ListOf(LIMIT, tuple), optional=True)},
+    check=_check_conditional,
+)

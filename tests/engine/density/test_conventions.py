@@ -5,6 +5,7 @@ from pdfe import AdaptiveProduct, ProductArray
 DEPARTURES = {
     "check_estimators_empty_data_messages": "the message is in our own words",
     "check_fit1d": "a plain sequence is one variable",
+    "check_sample_weight_equivalence_on_dense_data": "a weight of two is not a second row",
 }
 
 

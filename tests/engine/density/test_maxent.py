@@ -48,9 +48,18 @@ def test_a_gaussian_needs_two_terms_that_match_its_moments():
     np.testing.assert_allclose(model.pdf(grid), stats.norm(x.mean(), x.std()).pdf(grid), rtol=0.01)
 
 
-def test_uniform_samples_seldom_get_a_term():
+def test_most_uniform_samples_get_no_term():
     fits = [MaxEntDensity().fit(np.random.default_rng(seed).random(10_000)) for seed in range(40)]
-    assert sum(model.n_terms_ == 0 for model in fits) >= 30
+    assert sum(model.n_terms_ == 0 for model in fits) > 20
+
+
+def test_a_gentle_slope_is_found_as_often_in_1000_rows_as_in_999():
+    def called_flat(rows):
+        samples = (np.random.default_rng(seed).random(rows) for seed in range(200))
+        sloping = ((np.sqrt(0.92**2 + 0.32 * levels) - 0.92) / 0.16 for levels in samples)
+        return sum(MaxEntDensity().fit(x).n_terms_ == 0 for x in sloping)
+
+    assert called_flat(1000) < min(called_flat(999) + 10, 70)
 
 
 def test_little_probability_lies_past_a_hard_edge():
