@@ -1,5 +1,6 @@
 """Add eight numbers in one instruction. numba vectorises long loops itself, but not so short a one."""
 
+from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
@@ -9,8 +10,7 @@ from numba.extending import intrinsic
 LANES = 8
 
 
-@intrinsic
-def add_lanes(typing: Any, target: Any, to: Any, source: Any, start: Any) -> Any:
+def _add_lanes(typing: Any, target: Any, to: Any, source: Any, start: Any) -> Any:
     """In a kernel, target.flat[to : to + LANES] += source.flat[start : start + LANES], for float32."""
     if not all(array.dtype == types.float32 and array.layout == "C" for array in (target, source)):
         return None
@@ -26,3 +26,6 @@ def add_lanes(typing: Any, target: Any, to: Any, source: Any, start: Any) -> Any
         builder.store(total, address(0), align=4)
 
     return types.void(target, types.intp, source, types.intp), generate
+
+
+add_lanes: Callable[..., None] = intrinsic(_add_lanes)
