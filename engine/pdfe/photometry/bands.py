@@ -5,12 +5,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from pdfe.core.missing import NOT_DETECTED, is_undetected
 from pdfe.core.validation import Floats, quoted
 from pdfe.errors import InputError
 from pdfe.photometry import cells
-from pdfe.photometry.names import says_inverse_variance, says_transmission
+from pdfe.photometry.names import says_inverse_variance, says_transmission, sdss_softening
 
 POGSON = 2.5 / np.log(10)
 _LEAST_SIGNAL, _USUAL_DETECTION = 1.0, 5.0
@@ -41,7 +42,7 @@ class Band:
     zero_is_real: bool = False  # among bright or absolute magnitudes, 0 and -1 are no markers
     offset: float = 0.0  # added, to go between Vega and AB
     softening: float | None = None  # for asinh magnitudes, the magnitude of a flux of zero
-    least_signal: float = _LEAST_SIGNAL  # without softening, a flux under this many errors is not detected
+    least_signal: float = _LEAST_SIGNAL  # a flux under this many errors is no magnitude
     is_absent: bool = False  # a model's band that the catalogue lacks
 
     def cells(self, table: pd.DataFrame) -> Floats:
@@ -55,17 +56,13 @@ class Band:
     def magnitudes(self, table: pd.DataFrame) -> Floats:
         """The column as magnitudes, less its extinction."""
         values, shift = self.cells(table), self._shift(table)
-        undetected = is_undetected(values)
+        undetected = is_undetected(values) | self._too_faint(table, values)
         with np.errstate(all="ignore"):
             if self.softening is not None:
-                flux = values if self.is_flux else 10 ** (-0.4 * values)
-                magnitudes = self.softening - POGSON * np.arcsinh(flux / (2 * self._softening_flux(shift)))
-            elif self.is_flux:
-                noise = self._spreads(table, self.errors) if self.errors in table else 0
-                undetected |= (values <= 0) | (values < self.least_signal * noise)
-                magnitudes = shift - 2.5 * np.log10(values)
+                scaled = self._fluxes(values) / (2 * self._softening_flux(shift))
+                magnitudes = self.softening - POGSON * np.arcsinh(scaled)
             else:
-                magnitudes = values + shift
+                magnitudes = shift + (-2.5 * np.log10(values) if self.is_flux else values)
         return np.where(undetected, NOT_DETECTED, np.where(np.isfinite(magnitudes), magnitudes, np.nan))
 
     def deviations(self, table: pd.DataFrame, errors: str) -> Floats:
@@ -75,11 +72,17 @@ class Band:
         spreads = self._spreads(table, errors)
         if self.softening is None and not self.is_flux:
             return spreads
-        values = self.cells(table)
         with np.errstate(all="ignore"):
-            flux = values if self.is_flux else 10 ** (-0.4 * values)
-            softening = 0 if self.softening is None else self._softening_flux(self._shift(table))
-            return spreads * (POGSON if self.is_flux else flux) / np.hypot(flux, 2 * softening)
+            fluxes = self._fluxes(self.cells(table))
+            if not self.is_flux:
+                spreads = spreads * np.hypot(fluxes, 2 * self._own_softening_flux()) / POGSON
+            return POGSON * spreads / np.hypot(fluxes, 2 * self._softening_flux(self._shift(table)))
+
+    def lacks_extinction(self, table: pd.DataFrame) -> NDArray[np.bool_]:
+        """The rows whose measurement is lost because their extinction is missing."""
+        if self.extinction is None or self.extinction not in table:
+            return np.zeros(len(table), bool)
+        return np.isfinite(self.cells(table)) & np.isnan(self._shift(table))
 
     def columns_read(self, columns: Iterable[str]) -> list[str]:
         """Those of a table's `columns` that `magnitudes` looks at."""
@@ -120,9 +123,26 @@ class Band:
                 extinction = -2.5 * np.log10(extinction)
         return shift - np.where((extinction > -1) & (extinction < _MOST_EXTINCTION), extinction, np.nan)
 
+    def _too_faint(self, table: pd.DataFrame, values: Floats) -> NDArray[np.bool_] | bool:
+        """Which fluxes are non-detections, to a model whose magnitudes have such."""
+        if not self.is_flux or (self.softening is not None and self.least_signal == _LEAST_SIGNAL):
+            return False
+        noise = self._spreads(table, self.errors) if self.errors in table else 0
+        return (values <= 0) | (values < self.least_signal * noise)
+
+    def _fluxes(self, values: Floats) -> Floats:
+        """The column's values as fluxes; for magnitudes, with a zero point of 0."""
+        if self.is_flux:
+            return values
+        fluxes = 10 ** (-0.4 * values)
+        return fluxes - self._own_softening_flux() ** 2 / fluxes  # this undoes an asinh
+
+    def _own_softening_flux(self) -> float:
+        softening = sdss_softening(self.column)
+        return 0.0 if softening is None else 10 ** (-0.4 * softening)
+
     def _softening_flux(self, shift: Floats | float) -> Floats | float:
-        assert self.softening is not None
-        return 10 ** (0.4 * (shift - self.softening))
+        return 0.0 if self.softening is None else 10 ** (0.4 * (shift - self.softening))
 
     def _spreads(self, table: pd.DataFrame, errors: str | None) -> Floats:
         """Standard deviations in the column's own units."""

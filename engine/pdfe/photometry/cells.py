@@ -11,6 +11,7 @@ from pdfe.core.missing import NOT_DETECTED
 from pdfe.core.validation import Floats
 from pdfe.errors import InputError
 from pdfe.photometry.names import limit_error_names, limit_flag_names, says_colour, says_inverse_variance
+from pdfe.tables.cells import NO_NUMBER
 
 NO_MAGNITUDE = 90  # ±99, -9999 and the like, also once an extinction has been subtracted from them
 _NO_COLOUR = 40  # a marker, or a marker less a magnitude
@@ -33,7 +34,7 @@ def read_numbers(column: pd.Series) -> tuple[Floats, NDArray[np.bool_]]:
     is_number = ~np.isnan(values)
     values[is_number] = text[is_number].to_numpy(object).astype(np.float64)  # pandas may miss the last digit
     is_limit = text.str.fullmatch(_LIMIT).to_numpy(bool)
-    is_blank = text.str.lower().isin(["", "nan"]).to_numpy(bool)
+    is_blank = text.isin(NO_NUMBER).to_numpy(bool)
     return np.where(is_limit, NOT_DETECTED, values), ~(is_number | is_limit | is_blank)
 
 
@@ -64,7 +65,7 @@ def magnitude_cells(table: pd.DataFrame, column: str, zero_is_real: bool) -> Flo
         unobserved |= _among(values, (0, *_SMALL_MARKERS))
     undetected = (values >= NO_MAGNITUDE) | _flagged(table, column)
     if errors := _present(table.columns, limit_error_names(column)):
-        undetected |= np.isfinite(values) & table[errors[0]].isna().to_numpy()
+        undetected |= np.isfinite(values) & _is_null(read_numbers(table[errors[0]])[0])
     return np.where(unobserved, np.nan, np.where(undetected, NOT_DETECTED, values))
 
 
@@ -95,6 +96,10 @@ def is_marker(values: Floats) -> NDArray[np.bool_]:
 def limit_columns(columns: Iterable[object], column: str) -> list[str]:
     """Those of `columns` that tell whether a cell of `column` is a limit."""
     return _present(columns, [*limit_flag_names(column), *limit_error_names(column)])
+
+
+def _is_null(errors: Floats) -> NDArray[np.bool_]:
+    return np.isnan(errors) | is_marker(errors)
 
 
 def _flagged(table: pd.DataFrame, column: str) -> NDArray[np.bool_]:

@@ -11,10 +11,10 @@ import pandas as pd
 from pandas.api.types import is_bool_dtype, is_float_dtype, is_numeric_dtype
 
 from pdfe.core.missing import is_undetected
-from pdfe.core.validation import Floats
+from pdfe.errors import InputError
 from pdfe.photometry.bands import Band
-from pdfe.photometry.cells import NO_MAGNITUDE, is_marker, read_numbers
-from pdfe.photometry.corrections import BAND_ROLES, EVERY_FLUX, Details
+from pdfe.photometry.cells import read_numbers
+from pdfe.photometry.corrections import BAND_ROLES, EVERY_BAND, Details
 from pdfe.photometry.names import (
     BandName,
     parse_band,
@@ -27,16 +27,21 @@ from pdfe.photometry.names import (
 )
 from pdfe.photometry.pairing import pair_errors, pair_extinctions
 from pdfe.photometry.passbands import AB_MINUS_VEGA
-from pdfe.photometry.units import Stated, zero_point_between, zero_point_by_name
+from pdfe.photometry.typical import (
+    BRIGHTEST,
+    FAINTEST,
+    HIGHEST_REDSHIFT,
+    is_band_not_redshift,
+    is_mostly_numbers,
+    shared_zero_point,
+    typical_value,
+)
+from pdfe.photometry.units import Stated, zero_point_by_name
 
-HIGHEST_REDSHIFT = 13  # of a typical row
-BRIGHTEST, FAINTEST = 5, 40  # of a typical row
 REDSHIFT_NAME = re.compile(
     r"(\w+_)?redshift|z_?[1-3]?|z_?(spec|sp|s|best|helio|vi|phot|ph|peak|true)|(spec|photo?|true)_?(z|redshift)"
 )
 _SMALLEST = 2  # below it, a column holds corrections or differences
-_WIDEST_COLOUR = 6
-_SAMPLE_ROWS, _STRAY_SHARE = 2000, 0.05
 
 
 def numeric_columns(catalogue: pd.DataFrame) -> list[str]:
@@ -55,42 +60,37 @@ def find_photometry(
     With `by_name`, no value has a say in what a column is, so that any rows of a file give the same answer.
     """
     catalogue = catalogue.loc[:, ~catalogue.columns.duplicated()]
-    numbers = set(numeric_columns(catalogue))
+    columns = [column for column in catalogue.columns if isinstance(column, str)]
+    roles = {column: details.get(column, {}).get("role") for column in columns}
     names = _candidates(catalogue, details)
-    typical = (
-        dict.fromkeys(names, np.nan) if by_name else {each: typical_value(catalogue[each]) for each in names}
-    )
-    if not by_name:
-        names = {
-            column: name
-            for column, name in names.items()
-            if column in numbers or _is_numbers(catalogue[column])
-        }
+    if by_name:
+        numeric, typical = columns, dict.fromkeys(names, np.nan)
+    else:
+        numeric = _numeric_or_nearly(catalogue, names, roles)
+        names = {column: name for column, name in names.items() if column in numeric}
+        typical = {column: typical_value(catalogue[column]) for column in names}
     bands = {
         column: name
         for column, name in names.items()
-        if details.get(column, {}).get("role") in BAND_ROLES
-        or _holds_band(catalogue, column, names, typical, by_name)
+        if roles[column] in BAND_ROLES or _holds_band(catalogue, column, names, typical, by_name)
     }
-    numeric = [
-        column
-        for column in catalogue.columns
-        if column in numbers or column in bands or (isinstance(column, str) and _is_error_of_band(column))
-    ]
-    unassigned = [
-        each for each in numeric if each in bands or details.get(each, {}).get("role") in (None, "redshift")
-    ]
-    errors = pair_errors(catalogue, unassigned, bands)
+    undecided = [column for column in numeric if column in bands or roles[column] in (None, "redshift")]
     given = {column: entry["errors"] for column, entry in details.items() if "errors" in entry}
-    errors = {column: error for column, error in errors.items() if error not in given.values()} | given
-    extinctions = pair_extinctions(numeric, bands)
+    errors = pair_errors(catalogue, undecided, bands) | given
+    extinctions = pair_extinctions(undecided, bands)
 
     found = {}
     for column in numeric:
-        if column in bands:
-            helpers = errors.get(column), details.get(column, {}).get("extinction", extinctions.get(column))
-            found[column] = _band(catalogue, column, bands[column], *helpers, typical[column], details)
-        elif _is_magnitude_without_band(catalogue, column, details):
+        if name := bands.get(column):
+            band = Band(column, name.band, errors.get(column), extinctions.get(column), name.is_dereddened)
+            band = _with_extinction_as_said(band, details)
+            if name.is_flux:
+                found[column] = replace(
+                    band, is_flux=True, zero_point=_zero_point(catalogue, band, name, details)
+                )
+            else:
+                found[column] = replace(band, zero_is_real=typical[column] < BRIGHTEST)
+        elif not roles[column] and _is_magnitude_without_band(catalogue, column):
             is_small = not by_name and typical_value(catalogue[column]) < BRIGHTEST
             found[column] = Band(column, errors=errors.get(column), zero_is_real=is_small)
     found = {column: _with_shared_zero_point(catalogue, band, found) for column, band in found.items()}
@@ -107,28 +107,6 @@ def bands_by_name(columns: tuple[str, ...]) -> tuple[Band, ...]:
     bands = [replace(band, errors=None, extinction=None, keeps_extinction=True) for band in magnitudes]
     is_lone_letter = len(bands) == 1 < len(columns) and bands[0].column.lower() in ("b", "v", "y", "h", "k")
     return () if is_lone_letter else tuple(bands)
-
-
-def is_band_not_redshift(z: float, others: list[float]) -> bool:
-    """Whether a column z is the band, given its typical value and those of the bands named like it."""
-    return not z <= HIGHEST_REDSHIFT or any(abs(z - other) < _WIDEST_COLOUR for other in others)
-
-
-def typical_value(column: pd.Series) -> float:
-    """The median of the values that cannot be markers; NaN without any; infinite if unlike magnitudes."""
-    for stride in (max(1, len(column) // _SAMPLE_ROWS), 1):
-        values = read_numbers(column.iloc[::stride])[0]
-        if (real := values[np.isfinite(values) & ~_may_be_marker(values)]).size:
-            median = float(np.median(real))
-            strays = (np.abs(real) > FAINTEST + 5) | ((real < 0) & (median > BRIGHTEST))
-            return np.inf if strays.mean() > _STRAY_SHARE else median
-    return np.nan
-
-
-def _may_be_marker(values: Floats) -> np.ndarray:
-    """Markers, also less an extinction."""
-    near = [np.abs(np.abs(values) - marker) <= 99 - NO_MAGNITUDE for marker in (99, 999, 9999)]
-    return np.any([*near, is_marker(values), values == 0, values < -9999], axis=0)
 
 
 def _candidates(catalogue: pd.DataFrame, details: Details) -> dict[str, BandName]:
@@ -211,28 +189,38 @@ def _holds_band(
     return name.is_bare and len(alike) > 1 and value < FAINTEST
 
 
-def _band(
-    catalogue: pd.DataFrame,
-    column: str,
-    name: BandName,
-    errors: str | None,
-    extinction: str | None,
-    typical: float,
-    details: Details,
-) -> Band:
-    is_declined = details.get(column, {}).get("extinction", "") is None
-    band = Band(column, name.band, errors, extinction, name.is_dereddened and not extinction, is_declined)
-    if not name.is_flux:
-        return replace(band, zero_is_real=bool(typical < BRIGHTEST))
-    like_legacy = says_inverse_variance(errors or "") or says_transmission(extinction or "")
-    zero_points = (
-        details.get(column, {}).get("zero_point"),
-        details.get(EVERY_FLUX, {}).get("zero_point"),
-        Stated.of(catalogue, column).zero_point,
+def _numeric_or_nearly(
+    catalogue: pd.DataFrame, names: Mapping[str, BandName], roles: Mapping[str, str | None]
+) -> list[str]:
+    """The numeric columns, and the bands and errors that a limit or a stray cell has turned into text."""
+    numeric = set(numeric_columns(catalogue))
+    for column in roles.keys() - numeric:
+        is_error = (name := parse_band(column)) and name.is_error
+        if (column in names or is_error) and is_mostly_numbers(catalogue[column]):
+            numeric.add(column)
+        elif roles[column] in BAND_ROLES:
+            raise InputError(f"Column {column!r} holds no numbers, so it cannot be a band.")
+    return [column for column in roles if column in numeric]
+
+
+def _with_extinction_as_said(band: Band, details: Details) -> Band:
+    said = details.get(EVERY_BAND, {}) | details.get(band.column, {})
+    if "extinction" not in said:
+        return band
+    if said["extinction"] is None:
+        return replace(band, extinction=None, keeps_extinction=True)
+    return replace(band, extinction=said["extinction"], is_dereddened=False)
+
+
+def _zero_point(catalogue: pd.DataFrame, band: Band, name: BandName, details: Details) -> float | None:
+    like_legacy = says_inverse_variance(band.errors or "") or says_transmission(band.extinction or "")
+    by_authority = (
+        details.get(band.column, {}).get("zero_point"),
+        details.get(EVERY_BAND, {}).get("zero_point"),
+        Stated.of(catalogue, band.column).zero_point,
         zero_point_by_name(name, like_legacy),
     )
-    zero_point = next((float(each) for each in zero_points if each is not None), None)
-    return replace(band, is_flux=True, zero_point=zero_point)
+    return next((float(each) for each in by_authority if each is not None), None)
 
 
 def _with_shared_zero_point(catalogue: pd.DataFrame, band: Band, bands: Mapping[str, Band]) -> Band:
@@ -240,30 +228,13 @@ def _with_shared_zero_point(catalogue: pd.DataFrame, band: Band, bands: Mapping[
     if not band.is_flux or band.zero_point is not None:
         return band
     for other in bands.values():
-        if other.name == band.name and not other.is_flux and other.is_dereddened == band.is_dereddened:
-            rows = slice(None, None, max(1, len(catalogue) // _SAMPLE_ROWS))
-            fluxes, magnitudes = (
-                read_numbers(catalogue[each.column].iloc[rows])[0] for each in (band, other)
-            )
-            magnitudes = np.where(_may_be_marker(magnitudes), np.nan, magnitudes)
-            if (zero_point := zero_point_between(fluxes, magnitudes)) is not None:
-                to_ab = AB_MINUS_VEGA.get(band.name, 0) if says_vega(other.column) else 0
-                return replace(band, zero_point=zero_point + to_ab)
+        is_twin = (other.name, other.is_dereddened, other.is_flux) == (band.name, band.is_dereddened, False)
+        if is_twin and (zero_point := shared_zero_point(catalogue[band.column], catalogue[other.column])):
+            to_ab = AB_MINUS_VEGA.get(band.name, 0) if says_vega(other.column) else 0
+            return replace(band, zero_point=zero_point + to_ab)
     return band
 
 
-def _is_numbers(column: pd.Series) -> bool:
-    """Whether a column of text is mostly numbers and limits, so that one stray cell does not hide a band."""
-    cells = column.dropna().head(_SAMPLE_ROWS)
-    if cells.empty or not pd.api.types.is_scalar(cells.iloc[0]):
-        return False
-    return bool(cells.astype("string").str.match(r"\W{0,3}\d").mean() > 0.5)
-
-
-def _is_error_of_band(column: str) -> bool:
-    return bool((name := parse_band(column)) and name.is_error)
-
-
-def _is_magnitude_without_band(catalogue: pd.DataFrame, column: str, details: Details) -> bool:
+def _is_magnitude_without_band(catalogue: pd.DataFrame, column: str) -> bool:
     is_measurement = says_magnitude(column) and not without_error_word(column)[1] and not says_colour(column)
-    return is_measurement and "role" not in details.get(column, {}) and is_float_dtype(catalogue[column])
+    return is_measurement and is_float_dtype(catalogue[column])

@@ -1,7 +1,7 @@
 """A user's corrections to the guessed roles, as plain data that fits in a link or a script.
 
 A column maps to its role, or to details: `{"m475": "band", "g": {"errors": "sigma_g"}}`. The column `"*"`
-stands for every flux, and takes a zero point.
+stands for every band, and takes a `zero_point`, or None for the `extinction`.
 """
 
 import math
@@ -15,7 +15,7 @@ from pdfe.errors import InputError
 Corrections: TypeAlias = Mapping[str, str | Mapping[str, Any]]
 Details: TypeAlias = dict[str, dict[str, Any]]
 
-EVERY_FLUX = "*"
+EVERY_BAND = "*"
 BAND_ROLES = ("band", "magnitude", "flux")  # "band" leaves open which of the other two
 ROLES = (*BAND_ROLES, "errors", "class", "redshift", "id", "position", "other")
 _DETAILS = ("role", "band", "errors", "extinction", "zero_point")
@@ -28,7 +28,7 @@ def corrected(corrections: Corrections | None, column: str, **details: Any) -> d
     Parameters
     ----------
     corrections : those made so far, which are left as they are.
-    column : the column to correct, or "*" for every flux.
+    column : the column to correct, or "*" for every band.
     details : any of `role`, `band` (such as "g"), `errors` and `extinction` (a column, or None for none) and
         `zero_point` (None withdraws it).
 
@@ -62,8 +62,10 @@ def checked(corrections: Corrections | None, columns: Iterable[object] | None) -
     for column, entry in list(entries.items()):
         if unknown := [key for key in entry if key not in _DETAILS]:
             raise InputError(f"A correction can give {quoted(_DETAILS)}, but not {quoted(unknown)}.")
-        if column == EVERY_FLUX and set(entry) - {"zero_point"}:
-            raise InputError(f"{EVERY_FLUX!r} stands for every flux, and takes only a zero point.")
+        if column == EVERY_BAND and (set(entry) - {"zero_point", "extinction"} or entry.get("extinction")):
+            raise InputError(
+                f"{EVERY_BAND!r} stands for every band: it takes a zero point, or no extinction."
+            )
         if entry.get("role", "other") not in ROLES:
             raise InputError(f"The role of {column!r} must be one of {quoted(ROLES)}, not {entry['role']!r}.")
         if not isinstance(entry.get("band", ""), str):
@@ -72,7 +74,7 @@ def checked(corrections: Corrections | None, columns: Iterable[object] | None) -
         if not isinstance(zero_point, Real) or not math.isfinite(zero_point) or abs(float(zero_point)) > 100:
             raise InputError(f"A zero point is a magnitude, such as 23.9, and cannot be {zero_point!r}.")
         helpers = [entry[key] for key in ("errors", "extinction") if entry.get(key) is not None]
-        for name in helpers if column == EVERY_FLUX else [column, *helpers]:
+        for name in helpers if column == EVERY_BAND else [column, *helpers]:
             if not isinstance(name, str) or (known is not None and name not in known):
                 raise InputError(f"A correction names the column {name!r}, which the catalogue lacks.")
         if column in helpers:

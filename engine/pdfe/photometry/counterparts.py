@@ -7,11 +7,12 @@ import pandas as pd
 from pdfe.core.validation import quoted
 from pdfe.errors import InputError
 from pdfe.photometry.bands import Band
-from pdfe.photometry.columns import find_photometry, is_band_not_redshift, typical_value
-from pdfe.photometry.corrections import EVERY_FLUX, Details
-from pdfe.photometry.names import parse_band, says_vega
+from pdfe.photometry.columns import find_photometry
+from pdfe.photometry.corrections import EVERY_BAND, Details
+from pdfe.photometry.names import parse_band, says_vega, sdss_softening
 from pdfe.photometry.passbands import AB_MINUS_VEGA
 from pdfe.photometry.roles import by_preference
+from pdfe.photometry.typical import is_band_not_redshift, typical_value
 from pdfe.photometry.units import Stated
 
 _USUAL_KINDS = {"", "sdss", "2mass", "wise", "galex", "model", "gaia", "photmean", "gaiaphotmean"}
@@ -60,7 +61,7 @@ class Counterparts:
             self._named_sets.add(name.pattern)
         if column == wanted.column and (own := self._under_same_name(wanted)):
             return own
-        zero_point = self.details.get(EVERY_FLUX, {}).get("zero_point")
+        zero_point = self.details.get(EVERY_BAND, {}).get("zero_point")
         unknown = Band(
             column, errors=self.errors.get(column), is_flux=zero_point is not None, zero_point=zero_point
         )
@@ -76,10 +77,13 @@ class Counterparts:
             return None
         band = self.bands.get(column, Band(column, wanted.name, self.errors.get(column)))
         if wanted.is_flux and not band.is_flux and not stated.is_magnitude and "role" not in said:
-            band = replace(band, is_flux=True, zero_point=self.details.get(EVERY_FLUX, {}).get("zero_point"))
+            band = replace(band, is_flux=True, zero_point=self.details.get(EVERY_BAND, {}).get("zero_point"))
         if wanted.errors in self.catalogue and "errors" not in said:
             band = replace(band, errors=wanted.errors)
-        if wanted.extinction in self.catalogue and "extinction" not in said:
+        if (
+            wanted.extinction in self.catalogue
+            and "extinction" not in self.details.get(EVERY_BAND, {}) | said
+        ):
             band = replace(band, extinction=wanted.extinction)
         return band
 
@@ -142,6 +146,8 @@ def converted(wanted: Band, band: Band) -> tuple[Band, list[str]]:
     if band.is_flux != wanted.is_flux and says_vega((wanted if band.is_flux else band).column):
         offset = AB_MINUS_VEGA.get(wanted.name, 0.0) * (-1 if band.is_flux else 1)
     kept = {field: getattr(wanted, field) for field in ("zero_is_real", "softening", "least_signal")}
+    if band.is_flux and not wanted.is_flux:
+        kept["softening"] = sdss_softening(wanted.column)
     return replace(band, offset=offset, **kept), assumed
 
 

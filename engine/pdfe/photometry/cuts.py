@@ -12,9 +12,10 @@ from pdfe.core.validation import Floats
 from pdfe.errors import InputError
 from pdfe.photometry.bands import Band
 from pdfe.photometry.cells import plain_cells
-from pdfe.photometry.columns import HIGHEST_REDSHIFT, numeric_columns
+from pdfe.photometry.columns import numeric_columns
 from pdfe.photometry.names import parse_band
 from pdfe.photometry.roles import find_column, guess_roles
+from pdfe.photometry.typical import HIGHEST_REDSHIFT
 from pdfe.photometry.variables import Variables
 
 Limits: TypeAlias = tuple[float | None, float | None]
@@ -121,6 +122,7 @@ def _band(name: str, variables: Variables) -> Term | None:
         *(band for band in usable if band.column == name and not band.is_flux),
         *(band for band in usable if band.name == name),
         *(band for band in usable if band.name.lower() == name.lower()),
+        *(band for band in usable if band.column.lower() == name.lower() and not band.is_flux),
     ]
     if not matches and variables.bands is None:
         parsed = parse_band(name)

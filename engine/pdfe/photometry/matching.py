@@ -16,6 +16,7 @@ from pdfe.photometry.corrections import Corrections, checked
 from pdfe.photometry.counterparts import HOW_TO_NAME, Counterparts, converted
 from pdfe.photometry.cuts import Cut, Cuts, Term, terms_of
 from pdfe.photometry.roles import Roles, find_column
+from pdfe.photometry.selection import without_extinction
 from pdfe.photometry.variables import Variables
 
 NO_COLUMN = "-"  # among `filters`, for a band that the catalogue lacks
@@ -38,6 +39,9 @@ class Match:
         errors = _error_columns(self.variables)
         for column in dict.fromkeys([*(name for term in terms for name in _number_columns(term)), *errors]):
             numbers[column], faults[f"{column} is not a number"] = read_numbers(rows[column])
+        if any(band.extinction for band in self.variables.bands or ()):
+            lost = np.isnan(self.variables.magnitudes(numbers)).all(axis=1)
+            faults |= without_extinction(self.variables, numbers, lost)
         if errors:
             measured = np.isfinite(self.variables.magnitudes(numbers))
             for column, index in errors.items():

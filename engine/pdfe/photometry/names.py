@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
-from pdfe.photometry.passbands import NUMBERED, WAVELENGTHS
+from pdfe.photometry.passbands import NUMBERED, SDSS_SOFTENING, WAVELENGTHS
 
 _NAMED = sorted({band.lower() for band in WAVELENGTHS}, key=lambda band: (-len(band), band))
 _BAND = "|".join([NUMBERED, *map(re.escape, _NAMED)])
@@ -122,6 +122,12 @@ def says_vega(column: str) -> bool:
     """Whether the name is that of a WISE or 2MASS magnitude as IRSA and VizieR publish them, or says Vega."""
     published = r"w[1-4]m(pro|ag)(_.*)?|[jhk]s?(mag|_m(_2mass)?)|.*vega.*"
     return bool(re.fullmatch(published, column.lower()) or _MICRONS.search(column))
+
+
+def sdss_softening(column: str) -> float | None:
+    """For a name that SDSS gives to its asinh magnitudes, the magnitude of a flux of zero."""
+    found = re.fullmatch(r"(?:psf|c?model|petro|fiber2?|dev|exp)mag_([ugriz])", column.lower())
+    return SDSS_SOFTENING[found[1]] if found else None
 
 
 def extinction_names(band: str) -> list[str]:

@@ -27,6 +27,9 @@ AB_MINUS_VEGA = {
     "w4": 6.62,
 }
 
+# The asinh magnitude of a flux of zero, which SDSS chose for each band.
+SDSS_SOFTENING = {"u": 24.635, "g": 25.114, "r": 24.802, "i": 24.362, "z": 22.827}
+
 
 def wavelength(band: str) -> float | None:
     """A band's wavelength in nm, if its name tells.

@@ -81,7 +81,8 @@ def guess_roles(catalogue: Table, corrections: Corrections | None = None) -> Rol
     ----------
     catalogue : a DataFrame or an astropy table.
     corrections : maps a column to its role, or to any of `role`, `band`, `errors`, `extinction` and
-        `zero_point`. The column "*" gives the zero point of every flux.
+        `zero_point`. The column "*" gives every flux its zero point, or with `"extinction": None` leaves
+        every band uncorrected.
 
     Returns
     -------
@@ -177,7 +178,9 @@ def by_preference(bands: Iterable[Band]) -> list[Band]:
     """The most complete set of columns first. Among equals: magnitudes, dereddened ones, plain ones."""
     bands = list(bands)
     names = {band.column: parse_band(band.column) for band in bands}
-    sets = {column: name.pattern if name else "" for column, name in names.items()}
+    sets = {
+        band.column: (name.pattern if (name := names[band.column]) else "", band.is_flux) for band in bands
+    }
     set_sizes = Counter(sets.values())
 
     def preference(band: Band) -> tuple[int, bool, bool, int]:

@@ -78,6 +78,8 @@ def select_rows(
     ]
     if keep_incomplete:
         causes = [("every variable is missing", missing.all(axis=1))]
+    lost = np.any([applies for _, applies in causes], axis=0)
+    causes = [*without_extinction(variables, catalogue, lost).items(), *causes]
 
     y = None
     if label is not None:
@@ -102,6 +104,17 @@ def select_rows(
     if within and y is not None and not (y == target).any():
         raise InputError(f"No usable row is of the target, {target}.")
     return Selection(rows, X, y, left_out, np.flatnonzero(usable), row_weights, target)
+
+
+def without_extinction(
+    variables: Variables, catalogue: pd.DataFrame, lost: NDArray[np.bool_]
+) -> dict[str, NDArray[np.bool_]]:
+    """Those of the `lost` rows that have a measurement but not its extinction, by cause."""
+    return {
+        f"{band.extinction} is missing": lost & band.lacks_extinction(catalogue)
+        for band in variables.column_bands
+        if band and band.extinction
+    }
 
 
 def describe(left_out: Mapping[str, int]) -> str:

@@ -96,14 +96,3 @@ def zero_point_by_name(name: BandName, like_legacy: bool) -> float | None:
     if like_legacy and (_LEGACY_FLUX.fullmatch(name.pattern) or is_galex_in_sdss):
         return NANOMAGGY
     return NANOMAGGY if _SDSS_FLUX.fullmatch(name.pattern) else None
-
-
-def zero_point_between(fluxes: np.ndarray, magnitudes: np.ndarray) -> float | None:
-    """The zero point on which the brighter half of the rows agree, if the two columns are one measurement."""
-    both = (fluxes > 0) & np.isfinite(magnitudes)
-    if not both.any():
-        return None
-    bright = both & (fluxes >= np.median(fluxes[both]))
-    points = magnitudes[bright] + 2.5 * np.log10(fluxes[bright])
-    middle = float(np.median(points))
-    return round(middle, 3) if np.quantile(np.abs(points - middle), 0.9) < 0.01 else None
