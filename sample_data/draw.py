@@ -84,7 +84,8 @@ def draw_positions(is_star: NDArray[np.bool_], rng: np.random.Generator) -> tupl
     """Right ascension and declination: even over the footprint, except that stars crowd to the Milky Way."""
     tries = (len(is_star), 8)
     ra = np.radians(rng.uniform(*RA_RANGE, tries))
-    dec = np.arcsin(rng.uniform(*np.sin(np.radians(DEC_RANGE)), tries))
+    south, north = np.sin(np.radians(DEC_RANGE))
+    dec = np.arcsin(rng.uniform(south, north, tries))
     pole_ra, pole_dec = np.radians(GALACTIC_POLE)
     sin_latitude = np.sin(dec) * np.sin(pole_dec) + np.cos(dec) * np.cos(pole_dec) * np.cos(ra - pole_ra)
     # Of its tries, each object takes one with a chance in proportion to the density there.

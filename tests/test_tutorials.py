@@ -8,7 +8,12 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[1]
-PAGES = [*sorted(ROOT.glob("docs/tutorials/*.md")), ROOT / "docs/python.md", ROOT / "README.md"]
+PAGES = [
+    *sorted(ROOT.glob("docs/tutorials/*.md")),
+    ROOT / "docs/python.md",
+    ROOT / "docs/photometry.md",
+    ROOT / "README.md",
+]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

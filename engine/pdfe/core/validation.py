@@ -16,13 +16,6 @@ Table: TypeAlias = Any  # an array, a list of rows, a DataFrame or an astropy ta
 MAX_VARIABLES = 16
 
 
-def as_frame(table: Table) -> pd.DataFrame:
-    """`table` as a DataFrame. The columns of an array are numbered."""
-    if hasattr(table, "to_pandas"):
-        return table.to_pandas()
-    return table if isinstance(table, pd.DataFrame) else pd.DataFrame(as_matrix(table)[0], copy=False)
-
-
 def as_matrix(X: Table, columns: Sequence[str] | None = None) -> tuple[Floats, list[str] | None]:
     """`X` as an (n, d) array in which missing values are NaN, and its column names if it has any.
 

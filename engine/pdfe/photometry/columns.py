@@ -185,7 +185,9 @@ def _holds_band(
         has_markers = (
             catalogue[column].notna().any() or is_undetected(read_numbers(catalogue[column])[0]).any()
         )
-        return has_markers or not len(catalogue) or any(BRIGHTEST <= other <= FAINTEST for other in alike)
+        return (
+            bool(has_markers) or not len(catalogue) or any(BRIGHTEST <= other <= FAINTEST for other in alike)
+        )
     return name.is_bare and len(alike) > 1 and value < FAINTEST
 
 

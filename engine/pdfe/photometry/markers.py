@@ -45,15 +45,12 @@ def blank_bands(catalogue: pd.DataFrame, bands: Iterable[Band]) -> pd.DataFrame:
         if band.is_absent:
             continue
         values = band.cells(catalogue)
+        if band.is_flux and is_undetected(values).any():
+            continue  # a non-detection is written to files as 99, which is a flux like any other
         _replace(cleaned, band.column, values)
-        if (
-            band.errors
-            and band.errors in catalogue
-            and not band.is_flux
-            and is_numeric_dtype(catalogue[band.errors])
-        ):
-            errors = magnitude_error_cells(catalogue, band.errors)
-            _replace(cleaned, band.errors, np.where((errors <= 0) & np.isnan(values), np.nan, errors))
+        if not band.is_flux and band.errors in catalogue and is_numeric_dtype(catalogue[band.errors]):
+            errors = magnitude_error_cells(catalogue, str(band.errors))
+            _replace(cleaned, str(band.errors), np.where((errors <= 0) & np.isnan(values), np.nan, errors))
     return cleaned
 
 

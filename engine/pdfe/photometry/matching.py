@@ -3,12 +3,13 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from pdfe.core.validation import Table, as_frame, quoted
+from pdfe.core.validation import Table, quoted
 from pdfe.errors import InputError
 from pdfe.photometry.bands import Band, require_zero_points
 from pdfe.photometry.cells import is_marker, read_numbers
@@ -18,6 +19,7 @@ from pdfe.photometry.cuts import Cut, Cuts, Term, terms_of
 from pdfe.photometry.roles import Roles, find_column
 from pdfe.photometry.selection import without_extinction
 from pdfe.photometry.variables import Variables
+from pdfe.photometry.vectors import as_frame
 
 NO_COLUMN = "-"  # among `filters`, for a band that the catalogue lacks
 
@@ -40,7 +42,7 @@ class Match:
         for column in dict.fromkeys([*(name for term in terms for name in _number_columns(term)), *errors]):
             numbers[column], faults[f"{column} is not a number"] = read_numbers(rows[column])
         if any(band.extinction for band in self.variables.bands or ()):
-            lost = np.isnan(self.variables.magnitudes(numbers)).all(axis=1)
+            lost = np.all(np.isnan(self.variables.magnitudes(numbers)), axis=1)
             faults |= without_extinction(self.variables, numbers, lost)
         if errors:
             measured = np.isfinite(self.variables.magnitudes(numbers))
@@ -114,7 +116,7 @@ class _Matcher:
         if filters is not None and len(filters) != len(wanted.columns):
             raise InputError(f"Name one column for each of the model's {quoted(wanted.columns)}.")
         terms: list[Term] = []
-        for term, named in zip(_terms(wanted), filters or [None] * len(wanted.columns), strict=True):
+        for term, named in zip_longest(_terms(wanted), filters or ()):
             found = self._term(term, named)
             if found is None and not isinstance(term, Band):
                 raise InputError(f"The catalogue has no column {term!r}. To go on, {HOW_TO_NAME}.")

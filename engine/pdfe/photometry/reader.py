@@ -27,7 +27,8 @@ def read_catalogue(
 ) -> pd.DataFrame:
     """Read a CSV, TSV, whitespace, FITS, VOTable, ECSV, IPAC, HDF5 or Parquet table, compressed or not.
 
-    Missing values are NaN or NA, also where magnitudes and their errors mark them by -9999, 99 or 0.
+    Missing values are NaN or NA, also where magnitudes mark them by -9999, 99, 0 or a limit such as >22.5.
+    A non-detection is the NaN `NOT_DETECTED`. Fluxes and extinction are left for `Variables` to convert.
 
     Parameters
     ----------
@@ -36,6 +37,16 @@ def read_catalogue(
     table : which table to take from a file that has several: its name, or its number from 1. Without it,
         such a file raises `SeveralTables`, which lists them.
     max_bytes : refuse a file that is larger than this once unpacked.
+
+    Returns
+    -------
+    A DataFrame, whose `attrs` hold the columns' "units" and "ucds" if the file states any.
+
+    Examples
+    --------
+    >>> from pdfe.datasets.sample import sample_path
+    >>> int(read_catalogue(sample_path())["r"].isna().sum())
+    36
     """
     paths = [Path(each).expanduser() for each in ([path] if isinstance(path, str | PathLike) else path)]
     if not paths:

@@ -10,7 +10,7 @@ from typing import Any
 
 import pandas as pd
 
-from pdfe.core.validation import Table, as_frame, quoted
+from pdfe.core.validation import Table, quoted
 from pdfe.errors import InputError
 from pdfe.photometry.bands import Band
 from pdfe.photometry.classes import guess_label, guess_target
@@ -19,6 +19,7 @@ from pdfe.photometry.corrections import BAND_ROLES, Corrections, Details, checke
 from pdfe.photometry.names import parse_band
 from pdfe.photometry.passbands import wavelength
 from pdfe.photometry.units import Stated
+from pdfe.photometry.vectors import as_frame
 
 _PREFERRED_KINDS = ("", "psf", "meanpsf", "model", "cmodel", "auto")
 _GAIA = ("G", "bp", "rp")

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from pdfe.core.validation import Floats, Ints, Table, as_frame
+from pdfe.core.validation import Floats, Ints, Table
 from pdfe.errors import InputError
 from pdfe.photometry.cells import numbers
 from pdfe.photometry.classes import find_class, guess_target, one_spelling
@@ -16,6 +16,7 @@ from pdfe.photometry.cuts import Cut, Cuts, cuts_on
 from pdfe.photometry.markers import blank_bands
 from pdfe.photometry.roles import find_column
 from pdfe.photometry.variables import Variables
+from pdfe.photometry.vectors import as_frame
 
 Causes = list[tuple[str, NDArray[np.bool_]]]
 
@@ -77,7 +78,7 @@ def select_rows(
         (f"{name} is missing", missing[:, index]) for index, name in enumerate(variables.columns)
     ]
     if keep_incomplete:
-        causes = [("every variable is missing", missing.all(axis=1))]
+        causes = [("every variable is missing", np.all(missing, axis=1))]
     lost = np.any([applies for _, applies in causes], axis=0)
     causes = [*without_extinction(variables, catalogue, lost).items(), *causes]
 
@@ -171,7 +172,7 @@ def _range_name(cut: Cut) -> str:
 
 def outside(cuts: Cuts, X: pd.DataFrame, catalogue: pd.DataFrame) -> dict[str, NDArray[np.bool_]]:
     """The rows that each cut leaves out, by cause. A cut is on a variable of `X`, or else on a column."""
-    causes = {}
+    causes: dict[str, NDArray[np.bool_]] = {}
     for name, (low, high) in cuts.items():
         causes |= Cut(name, low, high, (name,)).faults(X if name in X else catalogue)
     return causes

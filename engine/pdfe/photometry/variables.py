@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
-from pdfe.core.validation import MAX_VARIABLES, Floats, Table, as_frame, quoted
+from pdfe.core.validation import MAX_VARIABLES, Floats, Table, quoted
 from pdfe.errors import InputError
 from pdfe.photometry.bands import Band, require_zero_points
 from pdfe.photometry.cells import numbers, plain_cells
@@ -15,6 +15,7 @@ from pdfe.photometry.columns import bands_by_name
 from pdfe.photometry.corrections import Corrections
 from pdfe.photometry.names import parse_band
 from pdfe.photometry.roles import Roles, as_roles
+from pdfe.photometry.vectors import as_frame
 
 
 @dataclass(frozen=True)

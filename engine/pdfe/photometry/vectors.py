@@ -3,9 +3,11 @@
 import re
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from pdfe.core.validation import Table, as_matrix
 from pdfe.tables.frames import to_arrow, to_frame, with_text_decoded
 from pdfe.tables.vectors import Elements, numbered_elements, split_vectors
 
@@ -37,6 +39,16 @@ def as_catalogue(table: Any) -> pd.DataFrame:
         return with_text_decoded(table if isinstance(table, pd.DataFrame) else pd.DataFrame(table))
     rows = to_arrow(table)
     return to_frame(split_vectors(rows, band_elements(rows)))
+
+
+def as_frame(table: Table) -> pd.DataFrame:
+    """Like `as_catalogue`, but a DataFrame is taken as it is, and a plain array gets numbered columns."""
+    if isinstance(table, pd.DataFrame):
+        return table
+    has_fields = isinstance(table, np.ndarray) and table.dtype.names
+    if has_fields or isinstance(table, dict) or hasattr(table, "to_pandas"):
+        return as_catalogue(table)
+    return pd.DataFrame(as_matrix(table)[0], copy=False)
 
 
 def band_elements(table: pa.Table) -> Elements:

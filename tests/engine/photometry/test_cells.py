@@ -110,3 +110,12 @@ def test_files_with_a_type_of_their_own_still_offer_their_names_as_classes(tmp_p
     for path in paths:
         path.write_text("g,type\n19,3\n20,6\n")
     assert pdfe.read_catalogue(paths)["file"].tolist() == ["agn", "agn", "dwarfs", "dwarfs"]
+
+
+def test_every_state_survives_writing_and_reading_again(tmp_path):
+    (first := tmp_path / "first.csv").write_text(
+        "g,FLUX_R,FLUX_IVAR_R\n19.5,3.5,4\n>22,<0.5,4\n-99,1,0\n",
+    )
+    pdfe.write_table(pdfe.read_catalogue(first), second := tmp_path / "second.parquet")
+    catalogue = pdfe.read_catalogue(second)
+    assert states(pdfe.Variables.describe(catalogue, ["g", "FLUX_R"]).magnitudes(catalogue)) == "mm<<--"

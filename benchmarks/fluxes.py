@@ -1,0 +1,88 @@
+"""Do fluxes and magnitudes of the same objects agree? Takes the DR7 catalogue, then the DES one."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+from sklearn.metrics import roc_auc_score
+
+import pdfe
+from benchmarks.harness import benchmark
+from pdfe.core.missing import is_undetected
+from pdfe.photometry.matching import match_catalogue
+
+POGSON = 2.5 / np.log(10)
+SOFTENING = {"u": 0.14, "g": 0.09, "r": 0.12, "i": 0.18, "z": 0.74}  # SDSS's, in nanomaggies
+
+
+def as_fluxes(catalogue, asinh):
+    columns = {"class": catalogue["class"]}
+    for band, softening in SOFTENING.items():
+        flux = 10 ** (0.4 * (22.5 - catalogue[f"psfMag_{band}"]))
+        softening = softening if asinh else 0
+        flux -= softening**2 / flux
+        error = catalogue[f"psfMagErr_{band}"] * np.hypot(flux, 2 * softening) / POGSON
+        columns |= {f"FLUX_{band.upper()}": flux, f"FLUX_IVAR_{band.upper()}": error**-2}
+    return pd.DataFrame(columns)
+
+
+def classes(catalogue):
+    catalogue = catalogue.sample(frac=1, random_state=0)
+    forms = {
+        "magnitudes": catalogue,
+        "fluxes": as_fluxes(catalogue, asinh=True),
+        "fluxes, ordinary formula": as_fluxes(catalogue, asinh=False),
+    }
+    split = int(0.7 * len(catalogue))
+    test = catalogue[split:]
+    well_measured = (test.filter(like="psfMagErr_") <= POGSON / 5).all(axis=1)
+    reference = None
+    for fitted_to, training in forms.items():
+        model = pdfe.Analysis(training[:split]).classifier()
+        for scoring in dict.fromkeys(["magnitudes", fitted_to] if reference is not None else forms):
+            scored = pdfe.score_catalogue(model, forms[scoring][split:])
+            predicted = scored["predicted"].fillna("")
+            reference = predicted if reference is None else reference
+            yield {
+                "fitted to": fitted_to,
+                "scoring": scoring,
+                "same class, well measured": (predicted == reference)[well_measured].mean(),
+                "same class, all": (predicted == reference).mean(),
+                "AUC": roc_auc_score(test["class"] == "QSO", scored["ratio"].fillna(0)),
+            }
+
+
+def published_pairs(catalogue):
+    roles = pdfe.guess_roles(catalogue)
+    magnitudes, fluxes = list(roles.bands), list(roles.fluxes)
+    signal = catalogue[fluxes].to_numpy() / catalogue[[roles.errors[each] for each in fluxes]].to_numpy()
+    for name, own, other in (("magnitudes", magnitudes, fluxes), ("fluxes", fluxes, magnitudes)):
+        variables = replace(pdfe.Variables.describe(catalogue, own), errors=None)
+        expected = variables.magnitudes(catalogue)
+        found = match_catalogue(variables, catalogue, filters=other).variables.magnitudes(catalogue)
+        differences = np.abs(found - expected)
+        yield {
+            "the model knows": name,
+            "largest difference at S/N ≥ 5, mag": differences[signal >= 5].max(),
+            "not detected, as published": int(is_undetected(expected).sum()),
+            "not detected, from the other form": int(is_undetected(found).sum()),
+        }
+
+
+def main():
+    with benchmark("fluxes", page="fluxes", catalogues=2) as run:
+        sdss, des = map(pdfe.read_catalogue, run.catalogues)
+        run.table(
+            "DR7: agreement with the first row's classes",
+            classes(sdss.sample(4000, random_state=0) if run.quick else sdss),
+            formats={"same class, well measured": ".2%", "same class, all": ".2%", "AUC": ".4f"},
+        )
+        run.table(
+            "DES, VHS and WISE: one form read for a model of the other",
+            published_pairs(des),
+            formats={"largest difference at S/N ≥ 5, mag": ".4f"},
+        )
+
+
+if __name__ == "__main__":
+    main()
