@@ -108,7 +108,9 @@ def _flagged(table: pd.DataFrame, column: str) -> NDArray[np.bool_]:
         if name[2:] != column and name[2:] in table.columns:
             continue  # l_Gmag is not gmag's
         flags = table[name]
-        flagged |= flags.isin([flag for flag in flags.dropna().unique() if _means_limit(flag)]).to_numpy(bool)
+        if flags.dtype != bool:
+            flags = flags.isin([flag for flag in flags.dropna().unique() if _means_limit(flag)])
+        flagged |= flags.to_numpy(bool)
     return flagged
 
 

@@ -21,7 +21,6 @@ from pdfe.photometry.names import (
     says_colour,
     says_inverse_variance,
     says_magnitude,
-    says_transmission,
     says_vega,
     without_error_word,
 )
@@ -128,6 +127,8 @@ def _candidates(catalogue: pd.DataFrame, details: Details) -> dict[str, BandName
         is_flux = name.is_flux or column.lower() in has_ivar or "zero_point" in entry
         if role in ("magnitude", "flux") or stated.is_magnitude or stated.is_flux:
             is_flux = role == "flux" or (role != "magnitude" and stated.is_flux)
+        if column == "rpmag" and "gpmag" in lower:  # SDSS's PSF magnitude in VizieR, and not Gaia's RP
+            name = BandName("r", "psf", "*_psfmag")
         is_other_system = lower[column.lower()] > 1 or (column == "G" and "bp" in lower)
         band = column if column in ("U", "G", "R", "I", "Z") and is_other_system else name.band
         if said := entry.get("band"):
@@ -215,7 +216,9 @@ def _with_extinction_as_said(band: Band, details: Details) -> Band:
 
 
 def _zero_point(catalogue: pd.DataFrame, band: Band, name: BandName, details: Details) -> float | None:
-    like_legacy = says_inverse_variance(band.errors or "") or says_transmission(band.extinction or "")
+    like_legacy = bool(
+        re.search("(flux|uv)_ivar|mw_transmission", f"{band.errors} {band.extinction}".lower())
+    )
     by_authority = (
         details.get(band.column, {}).get("zero_point"),
         details.get(EVERY_BAND, {}).get("zero_point"),

@@ -36,7 +36,7 @@ class Match:
 
     def read(self, rows: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, NDArray[np.bool_]]]:
         """`rows` ready for `variables`, and by cause those that cannot be scored: bad cells, then cuts."""
-        numbers, faults = rows[list(self.columns)], {}
+        numbers, faults = rows[list(self.columns)].copy(deep=False), {}
         terms = [*_terms(self.variables), *(term for cut in self.cuts for term in cut.terms)]
         errors = _error_columns(self.variables)
         for column in dict.fromkeys([*(name for term in terms for name in _number_columns(term)), *errors]):
@@ -84,7 +84,8 @@ def match_catalogue(
     """
     catalogue = as_frame(catalogue)
     details = checked(roles.corrections if isinstance(roles, Roles) else roles, catalogue.columns)
-    matcher = _Matcher(Counterparts(catalogue, details))
+    repeated = catalogue.columns.duplicated()
+    matcher = _Matcher(Counterparts(catalogue.loc[:, ~repeated], details))
     own = matcher.variables(variables, filters)
     found = (matcher.cut(name, limits, variables) for name, limits in (cuts or {}).items())
     own_cuts = tuple(cut for cut in found if cut)
@@ -92,6 +93,8 @@ def match_catalogue(
     require_zero_points([term for term in terms if isinstance(term, Band)])
     read = [term.columns_read(catalogue.columns) if isinstance(term, Band) else [term] for term in terms]
     columns = dict.fromkeys([*(column for each in read for column in each), *_error_columns(own)])
+    if twice := [column for column in catalogue.columns[repeated] if column in columns]:
+        raise InputError(f"Column {quoted(twice)} appears twice.")
     absent = [
         name
         for name, band in zip(variables.columns, own.column_bands, strict=True)

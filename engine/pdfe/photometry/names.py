@@ -9,21 +9,21 @@ from pdfe.photometry.passbands import NUMBERED, SDSS_SOFTENING, WAVELENGTHS
 _NAMED = sorted({band.lower() for band in WAVELENGTHS}, key=lambda band: (-len(band), band))
 _BAND = "|".join([NUMBERED, *map(re.escape, _NAMED)])
 _PLAIN = r"magnitude|mag|mpro|band|(?<=_)c?m(?![a-z])|^m(?=_)"  # words that say no more than "magnitude"
-_FLUX = r"flux|^f(?:nu)?_(?!.*mag)"
+_FLUX = r"flux|^f(?:nu)?_"
 _FLUX_UNIT = r"(?<![a-z])(?:[nuµm]?jy|nmgy|nanomaggies)(?![a-z])"
 _DEREDDENED = r"dered(?:dened)?|(?:ext_?)?corr(?:ected)?(?![a-z])|(?<![0-9.])0$"
 _KINDS = (
-    r"psf|c?model|petro|fiber|fibre|kron|auto|aper|ap|iso|gaap|mean|phot|obs|(?:ps)?total|tot|ab|vega|com"
+    r"psf|c?model|petro|fiber|fibre|kron|auto|aper(?:mag|flux)?\d*|circ\d|ap|iso|gaap|mean|phot|obs|(?:ps)?total|tot|ab|vega|com"
     r"|sdss|ps1|2mass|gaia|wise|galex|des|lsst|hsc|java|vista|ukidss|irac|hst|acs|wfc3|uvis|jwst|nircam|miri"
 )
 _WORD = rf"(?:{_PLAIN}|{_FLUX}|{_FLUX_UNIT}|{_DEREDDENED}|{_KINDS}|(?<=[a-z_])[1-3]|[\W_])"
 _MADE_OF_KNOWN_WORDS = re.compile(rf"{_WORD}*?(?P<band>{_BAND}){_WORD}*")
 _BAND_AMONG_OTHER_WORDS = re.compile(rf"(?<![a-z0-9])(?<!^f_)(?P<band>{_BAND})(?:mag|flux)?(?![a-z0-9])")
-_MAGNITUDE = re.compile(r"(?<!^i)(?<!nano)mag(?!e\b|es\b|e_|n[ie]f|net|ell)|mpro")
+_MAGNITUDE = re.compile(r"(?<!^i)mag(?!g|e\b|es\b|e_|n[ie]f|net|ell)|mpro")
 _INVERSE_VARIANCE = r"ivar|inv(?:erse)?_?var(?:iance)?"
 _ERROR = re.compile(
     rf"^[es]_|_e$|error|err|sigma|sig|uncertainty|unc|{_INVERSE_VARIANCE}"
-    r"|^[ed](?=\w{1,3}mag$)|^e(?=[ugrizy]$|f\d{3})"
+    r"|^[ed](?=\w{1,3}mag$)|^e(?=[ugrizy](java)?(_|$)|f\d{3})"
 )
 # Not an object's measured brightness, although their names hold a band and "mag" or "flux".
 _OTHER_QUANTITY = re.compile(
@@ -33,6 +33,9 @@ _OTHER_QUANTITY = re.compile(
 )
 _MICRONS = re.compile(r"\[(\d+)(?:\.(\d))?\]|__(\d+)(?:_(\d))?_$")  # VizieR's [3.4], or __3_4_ in CSV
 _WISE_BY_MICRONS = {"3.4": "w1", "4.6": "w2", "12": "w3", "22": "w4"}
+_IRAC_CHANNEL = re.compile(r"(?:irac_?(?:ch)?|(?<![a-z])ch(?=\d_?(?:mag|flux)))([1-4])", re.IGNORECASE)
+_IRAC_BANDS = ("3.6", "4.5", "5.8", "8.0")
+_VIZIER_SDSS = re.compile(r"(?<=\b[ugiz])[pP]mag$|(?<=\br)Pmag$")  # rpmag alone may be Gaia's
 _CAPITAL = re.compile(r"(?<![A-Za-z])[UGRIZ](?=[_ ]?[Mm]ag)|(?<=[Mm]ag[_ ])[UGRIZ]$")
 _OPTICAL = r"[fn]uv|[ugrizy]|[br]p|w[1-4]"
 _COLOUR = re.compile(
@@ -63,10 +66,13 @@ def parse_band(column: str) -> BandName | None:
     ['u', 'w1', 'g', 'G', 'f378', 'w1']
     """
     spelled = _MICRONS.sub(_band_of_microns, column)
+    spelled = _IRAC_CHANNEL.sub(lambda found: _IRAC_BANDS[int(found[1]) - 1], spelled)
+    spelled = _VIZIER_SDSS.sub(lambda found: "_psfmag" if found[0] == "pmag" else "_petromag", spelled)
     name, is_error = without_error_word(spelled)
     if _OTHER_QUANTITY.search(name) or re.fullmatch(r"M_?[A-Za-z]", column) or name.isdigit():
         return None
-    is_flux = bool(re.search(f"{_FLUX}|{_FLUX_UNIT}", name))
+    # HSC's g_psfflux_mag is a magnitude.
+    is_flux = bool(re.search(f"{_FLUX}|{_FLUX_UNIT}", name)) and not _MAGNITUDE.search(name)
     found = _MADE_OF_KNOWN_WORDS.fullmatch(name)
     if not found and (_MAGNITUDE.search(name) or "flux" in name):
         among = [*_BAND_AMONG_OTHER_WORDS.finditer(name)]
@@ -102,7 +108,7 @@ def without_error_word(column: str) -> tuple[str, bool]:
 def says_magnitude(column: str) -> bool:
     """Whether the name is that of a magnitude or its error, in whatever band."""
     name = column.lower()
-    return bool(_MAGNITUDE.search(name)) and "flux" not in name and not _OTHER_QUANTITY.search(name)
+    return bool(_MAGNITUDE.search(name)) and not _OTHER_QUANTITY.search(name)
 
 
 def says_colour(column: str) -> bool:
@@ -133,7 +139,8 @@ def sdss_softening(column: str) -> float | None:
 def extinction_names(band: str) -> list[str]:
     """In lower case, what catalogues call the Galactic extinction or transmission in `band`."""
     templates = (
-        *("extinction_{}", "{}_extinction", "ext_{}", "{}_ext", "galext_{}", "{}_galext"),
+        *("extinction_{}", "{}_extinction", "ext_{}", "{}_ext", "galext_{}", "{}_galext", "trans_{}"),
+        *("a_fiducial_{}", "a_sed_sfd98_{}"),
         *("mw_transmission_{}", "{}_mw_transmission", "transmission_{}", "{}_transmission", "a_{}", "a{}"),
     )
     return [template.format(band.lower()) for template in templates]

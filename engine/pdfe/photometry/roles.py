@@ -26,6 +26,7 @@ _GAIA = ("G", "bp", "rp")
 _ID = re.compile(r"(.*(obj|source|target|fiber|spec|[\W_]))?id|id_.*|.*name|designation|recno|seq|index|cntr")
 _POSITION = re.compile(
     r"_?(ra|dec?|alpha|delta|glon|glat|elon|elat|ecl_lon|ecl_lat)[._]?(j?2000|icrs|deg|mean|\d\d)?|l|b"
+    r"|(coord|target)_(ra|dec)|right_ascension|declination"
 )
 
 

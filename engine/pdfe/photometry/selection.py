@@ -161,7 +161,7 @@ def _narrowed(
     is_outside = np.any([outside for _, (_, outside) in faults], axis=0)
     labels[in_class] = np.where(is_outside[in_class], rest, name)
     unknown = [(cause, missing & in_class & ~is_outside) for (cause, missing), _ in faults]
-    return pd.Series(labels, catalogue.index, "str", "class" if y is None else y.name), name, unknown
+    return pd.Series(labels, catalogue.index, name="class" if y is None else y.name), name, unknown
 
 
 def _range_name(cut: Cut) -> str:

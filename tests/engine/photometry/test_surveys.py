@@ -56,6 +56,8 @@ def test_all_twelve_bands_of_splus_are_found_and_lose_their_markers():
         ["mag_u_lsst", "mag_g_lsst", "mag_y_lsst"],
         ["gmag", "Gmag", "rmag", "Rmag", "Ksmag", "[3.6]", "[4.5]", "[24]"],
         ["BP", "G", "RP"],
+        ["upmag", "gpmag", "rpmag", "ipmag"],
+        ["japermag4", "ksapermag4", "IRAC_CH1_MAG", "ch2_mag"],
         ["Mag U", "Mag B", "Mag V", "Mag R"],
     ],
     ids=lambda names: names[0],
@@ -91,6 +93,14 @@ def test_eazys_pairs_are_fluxes_of_unknown_zero_point():
     roles = pdfe.guess_roles(frame(*(f"{kind}_{name}" for name in reversed(filters) for kind in "fe")))
     assert roles.bands == roles.unknown_zero_points == tuple(f"f_{name}" for name in filters)
     assert roles.errors == {f"f_{name}": f"e_{name}" for name in filters}
+
+
+def test_hscs_magnitudes_of_psf_fluxes_are_magnitudes():
+    roles = pdfe.guess_roles(
+        frame("g_psfflux_mag", "g_psfflux_magerr", "g_psfflux_flux", "g_psfflux_fluxerr")
+    )
+    assert (roles.bands, list(roles.fluxes)) == (("g_psfflux_mag",), ["g_psfflux_flux"])
+    assert roles.errors == {"g_psfflux_mag": "g_psfflux_magerr", "g_psfflux_flux": "g_psfflux_fluxerr"}
 
 
 def test_an_inverse_variance_shows_that_a_bands_name_holds_fluxes():
