@@ -1,7 +1,6 @@
 """Find a catalogue's magnitudes and fluxes: by corrections, then units, then names, then values."""
 
 import re
-from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import lru_cache
@@ -13,13 +12,13 @@ from pandas.api.types import is_bool_dtype, is_float_dtype, is_numeric_dtype
 from pdfe.core.missing import is_undetected
 from pdfe.errors import InputError
 from pdfe.photometry.bands import Band
+from pdfe.photometry.candidates import candidate_bands
 from pdfe.photometry.cells import read_numbers
 from pdfe.photometry.corrections import BAND_ROLES, EVERY_BAND, Details
 from pdfe.photometry.names import (
     BandName,
     parse_band,
     says_colour,
-    says_inverse_variance,
     says_magnitude,
     says_vega,
     without_error_word,
@@ -61,7 +60,7 @@ def find_photometry(
     catalogue = catalogue.loc[:, ~catalogue.columns.duplicated()]
     columns = [column for column in catalogue.columns if isinstance(column, str)]
     roles = {column: details.get(column, {}).get("role") for column in columns}
-    names = _candidates(catalogue, details)
+    names = candidate_bands(catalogue, details)
     if by_name:
         numeric, typical = columns, dict.fromkeys(names, np.nan)
     else:
@@ -108,47 +107,6 @@ def bands_by_name(columns: tuple[str, ...]) -> tuple[Band, ...]:
     return () if is_lone_letter else tuple(bands)
 
 
-def _candidates(catalogue: pd.DataFrame, details: Details) -> dict[str, BandName]:
-    """The columns that may be bands, for all that their names, units and the corrections say."""
-    columns = [column for column in catalogue.columns if isinstance(column, str)]
-    lower = Counter(column.lower() for column in columns)
-    has_ivar = {without_error_word(column)[0] for column in columns if says_inverse_variance(column)}
-    found = {}
-    for column in columns:
-        entry, stated = details.get(column, {}), Stated.of(catalogue, column)
-        role = entry.get("role", "band" if entry.keys() & {"band", "zero_point"} else None)
-        name = parse_band(column) or _name_from_context(column, stated, lower)
-        if role in BAND_ROLES:
-            name = replace(name, is_error=False) if name else BandName(column, "", column)
-        elif (
-            role or not name or name.is_error or stated.is_other_quantity or is_bool_dtype(catalogue[column])
-        ):
-            continue
-        is_flux = name.is_flux or column.lower() in has_ivar or "zero_point" in entry
-        if role in ("magnitude", "flux") or stated.is_magnitude or stated.is_flux:
-            is_flux = role == "flux" or (role != "magnitude" and stated.is_flux)
-        if column == "rpmag" and "gpmag" in lower:  # SDSS's PSF magnitude in VizieR, and not Gaia's RP
-            name = BandName("r", "psf", "*_psfmag")
-        is_other_system = lower[column.lower()] > 1 or (column == "G" and "bp" in lower)
-        band = column if column in ("U", "G", "R", "I", "Z") and is_other_system else name.band
-        if said := entry.get("band"):
-            band = known.band if (known := parse_band(said)) else said
-        found[column] = replace(name, band=band, is_flux=is_flux)
-    return found
-
-
-def _name_from_context(column: str, stated: Stated, columns: Mapping[str, int]) -> BandName | None:
-    """A band that the name alone does not show."""
-    name = column.lower()
-    if name.startswith("f_") and f"e_{name[2:]}" in columns and not says_magnitude(name):  # EAZY's pairs
-        return BandName(name[2:], "", "f_*", is_flux=True)
-    if stated.is_flux and name.startswith("f") and (rest := parse_band(column[1:])):  # VizieR's FW1
-        return replace(rest, pattern=f"f{rest.pattern}")
-    if stated.means("phot.mag", "phot.flux") and (band := stated.nearest_band) and not says_colour(column):
-        return BandName(band, name, name)
-    return None
-
-
 def _holds_band(
     catalogue: pd.DataFrame,
     column: str,
@@ -183,13 +141,13 @@ def _holds_band(
     if by_name or stated.is_magnitude or BRIGHTEST <= value <= FAINTEST:
         return True
     if np.isnan(value):  # an empty column is known by the company that it keeps
-        has_markers = (
-            catalogue[column].notna().any() or is_undetected(read_numbers(catalogue[column])[0]).any()
-        )
-        return (
-            bool(has_markers) or not len(catalogue) or any(BRIGHTEST <= other <= FAINTEST for other in alike)
-        )
+        return not _is_empty(catalogue[column]) or any(BRIGHTEST <= other <= FAINTEST for other in alike)
     return name.is_bare and len(alike) > 1 and value < FAINTEST
+
+
+def _is_empty(column: pd.Series) -> bool:
+    """Whether it has rows, but neither markers nor non-detections in them."""
+    return bool(len(column) and column.isna().all() and not is_undetected(read_numbers(column)[0]).any())
 
 
 def _numeric_or_nearly(

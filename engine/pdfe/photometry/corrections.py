@@ -79,6 +79,8 @@ def checked(corrections: Corrections | None, columns: Iterable[object] | None) -
                 raise InputError(f"A correction names the column {name!r}, which the catalogue lacks.")
         if column in helpers:
             raise InputError(f"Column {column!r} cannot hold its own errors or extinction.")
+        if column != EVERY_BAND and entry.keys() & {"band", "zero_point"}:
+            entry.setdefault("role", "band")
         if errors := entry.get("errors"):
             entries.setdefault(errors, {}).setdefault("role", "errors")
     return entries

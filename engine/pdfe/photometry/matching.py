@@ -1,5 +1,6 @@
 """Set a model's columns and cuts against a catalogue that may name and measure them differently."""
 
+import warnings
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,7 +11,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from pdfe.core.validation import Table, quoted
-from pdfe.errors import InputError
+from pdfe.errors import InputError, InputWarning
 from pdfe.photometry.bands import Band, require_zero_points
 from pdfe.photometry.cells import is_marker, read_numbers
 from pdfe.photometry.corrections import Corrections, checked
@@ -105,6 +106,21 @@ def match_catalogue(
     notes = [f"The catalogue lacks {quoted(absent)}, so every row is scored without."] if absent else []
     notes += [f"{assumption}: {quoted(names)}." for assumption, names in matcher.assumed.items()]
     return Match(own, own_cuts, tuple(columns), tuple(absent), tuple(notes))
+
+
+def variables_for(variables: Variables, table: Table) -> Variables:
+    """A fitted model's `variables` as they are to be read from `table`. What is assumed is warned of.
+
+    >>> variables_for(Variables(["g", "r"]), pd.DataFrame({"rmag": [19.0], "gmag": [19.5]})).columns
+    ('gmag', 'rmag')
+    """
+    frame = as_frame(table)
+    if not any(variables.column_bands) or not any(isinstance(name, str) for name in frame.columns):
+        return variables
+    match = match_catalogue(variables, frame)
+    for note in match.notes:
+        warnings.warn(note, InputWarning, stacklevel=3)
+    return match.variables
 
 
 class _Matcher:

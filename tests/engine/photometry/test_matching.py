@@ -8,8 +8,8 @@ import pandas as pd
 import pytest
 
 import pdfe
-from pdfe.errors import InputError
-from pdfe.photometry.matching import match_catalogue
+from pdfe.errors import InputError, InputWarning
+from pdfe.photometry.matching import match_catalogue, variables_for
 
 ROWS = pd.DataFrame(
     {"u": [21.0, 20, 23], "g": [20.0, 19.8, 21], "r": [19.5, 19.7, 20.5], "z": [18.5, 19.5, 20]}
@@ -100,6 +100,13 @@ def test_a_band_that_the_catalogue_lacks_is_not_observed_and_the_caller_is_told(
     )
     assert match.absent == ("z",)
     assert "lacks 'z'" in match.notes[0]
+
+
+def test_a_table_given_to_a_fitted_model_is_matched_with_a_warning_and_an_array_is_not(model):
+    variables = model(["g", "z"])
+    with pytest.warns(InputWarning, match="lacks 'z'"):
+        assert variables_for(variables, LONG_NAMES[["g_mag"]]).columns[0] == "g_mag"
+    assert variables_for(variables, np.full((3, 2), 20.0)) is variables
 
 
 def test_a_catalogue_needs_one_of_the_bands_and_every_other_variable(model):
