@@ -13,7 +13,9 @@ from sklearn.metrics import roc_auc_score
 import pdfe
 from benchmarks.harness import Run, benchmark, timed
 from pdfe.classification.evaluation import TEST_SHARE, split_test_rows
+from pdfe.classification.labelled import Labelled
 from pdfe.classification.labels import split
+from pdfe.classification.rows import Rows
 
 FILTERS, LABEL, TARGET = ("u", "g", "r", "i", "z"), "class", "QSO"
 ESTIMATORS = ["AdaptiveProduct", "LightGBM", "ProductArray"]
@@ -23,8 +25,9 @@ def lightgbm_auc(magnitudes: pd.DataFrame, labels: Any) -> float:
     """Trees on the magnitudes and every colour: their number from held-out rows, then a refit, like ours."""
     colours = [magnitudes[a] - magnitudes[b] for a, b in combinations(magnitudes.columns, 2)]
     X = np.column_stack([magnitudes, *colours])
-    names, train, test = split_test_rows(labels, len(X), TARGET, TEST_SHARE, random_state=0)
-    y = (names == TARGET).astype(int)
+    labelled = Labelled.of(Rows(magnitudes.to_numpy()), labels)
+    train, test = (part.positions for part in split_test_rows(labelled, TARGET))
+    y = np.asarray(labels == TARGET, int)
     seen, unseen = (train[rows] for rows in split(y[train], 0.2, random_state=0))
     settings = {"objective": "binary", "learning_rate": 0.05, "verbose": -1, "seed": 0}
     pilot = lightgbm.train(

@@ -45,8 +45,7 @@ def score(
       pdfe score quasars.pdfe field.csv --candidates -o candidates.fits
       pdfe score quasars.pdfe survey/ -o scored/ --scheduler tcp://127.0.0.1:8786
     """
-    from pdfe.photometry.selection import describe
-    from pdfe.scoring.rows import unmet_cuts
+    from pdfe.scoring.rows import scorer_for
 
     classifier = pdfe.load(model)
     with progress_bar("Scoring") as show:
@@ -61,12 +60,10 @@ def score(
             scheduler=scheduler,
             progress=show,
         )
-    if renamed := [f"{column} for {name}" for name, column in tally.columns.items() if column != name]:
-        note(f"Used {', '.join(renamed)}.")
-    if tally.columns and (unmet := unmet_cuts(classifier, tally.columns)):
-        note(f"The catalogue has no column for the model's cut on {', '.join(unmet)}.")
+    for sentence in tally.match.notes if tally.match else ():
+        note(sentence)
     if tally.kept_parts:
         note(f"Skipped {tally.kept_parts:,} files that an earlier run finished; the counts leave them out.")
-    if tally.reasons:
-        note(f"Could not score {tally.reasons.total():,} rows: {describe(tally.reasons)}.")
     echo(f"Wrote {output}: {tally.candidates:,} of {tally.rows:,} rows are predicted {classifier.target_}.")
+    for sentence in scorer_for(classifier, options.split_names(filters)).summary(tally.counts):
+        echo(sentence)

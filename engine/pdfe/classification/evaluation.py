@@ -1,6 +1,6 @@
 """How well a classifier does on test rows that neither its densities nor its threshold saw."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,9 +9,11 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.special import betaincinv, expit
 from sklearn.base import clone
 
-from pdfe.classification.classifier import DensityClassifier, require_prior
-from pdfe.classification.labels import encode, find_target, split
+from pdfe.classification.classifier import DensityClassifier, assess_rows
+from pdfe.classification.labelled import Labelled
+from pdfe.classification.purity import Expected, HeldOut, purity_at, require_prior
 from pdfe.classification.roc import Roc, trace_roc
+from pdfe.classification.rules import AtThreshold, ForPurity, Rule
 from pdfe.core.validation import Floats, Ints, Table
 from pdfe.errors import InputError
 
@@ -22,7 +24,7 @@ class Measures(NamedTuple):
     """The confusion counts at one threshold, the measures of the paper's Table 6, and purity at a prior."""
 
     threshold: float
-    tp: int
+    tp: int  # with weights, their sums, rounded
     fp: int
     fn: int
     tn: int
@@ -37,40 +39,102 @@ class Measures(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Evaluation:
-    """A fitted classifier and its scores. Every array has one entry per test row."""
+    """A fitted classifier and its scores, as `evaluate` gives them. Every array has one entry per test row.
+
+    Parameters
+    ----------
+    classifier : DensityClassifier
+    test : ndarray
+        The test rows' positions among the rows given to `evaluate`. Of copies, only one is tested.
+    labels, truth : ndarray
+        Their classes, and which are the target.
+    log_ratio, ratio, weights : ndarray
+    roc : Roc
+        The exact curve: `fpr`, `tpr` and `thresholds`.
+    held_out : HeldOut
+        The curve from which purities are promised.
+
+    Examples
+    --------
+    >>> rng = np.random.default_rng(0)
+    >>> y = rng.random(3000) < 0.3
+    >>> result = evaluate(DensityClassifier(), rng.normal(size=3000) + 3 * y, y)
+    >>> round(result.auc, 1), round(result.at().recall, 1)
+    (1.0, 0.9)
+    """
 
     classifier: DensityClassifier
-    test: Ints  # positions in the rows given to `evaluate`
+    test: Ints
     labels: NDArray[Any]
     truth: NDArray[np.bool_]
     log_ratio: Floats
     ratio: Floats
+    weights: Floats
     roc: Roc
+    held_out: HeldOut
 
     @classmethod
     def of(
-        cls, classifier: DensityClassifier, test: Ints, labels: NDArray[Any], log_ratio: Floats
+        cls,
+        classifier: DensityClassifier,
+        test: Ints,
+        labels: NDArray[Any],
+        log_ratio: Floats,
+        weights: Floats | None = None,
     ) -> "Evaluation":
-        truth = labels == classifier.target_
-        return cls(classifier, test, labels, truth, log_ratio, expit(log_ratio), trace_roc(truth, log_ratio))
+        """Work out the rest from the scores.
+
+        Parameters
+        ----------
+        classifier, test, labels, log_ratio, weights : as for the class
+
+        Returns
+        -------
+        Evaluation
+        """
+        truth, weights = labels == classifier.target_, np.ones(len(test)) if weights is None else weights
+        roc = trace_roc(truth, log_ratio, weights)
+        held_out = HeldOut.of(roc, truth, weights)
+        return cls(classifier, test, labels, truth, log_ratio, expit(log_ratio), weights, roc, held_out)
 
     @property
     def auc(self) -> float:
         return self.roc.auc
 
     def selected(self, threshold: float | None = None) -> NDArray[np.bool_]:
-        """Which test rows reach `threshold`; by default the classifier's own."""
-        return self.ratio >= (self.classifier.threshold_ if threshold is None else threshold)
+        """Which test rows reach a threshold.
+
+        Parameters
+        ----------
+        threshold : float, optional
+            By default the classifier's own.
+
+        Returns
+        -------
+        ndarray of bool
+        """
+        return self.ratio >= self._threshold(threshold)
 
     def at(self, threshold: float | None = None, prior: float | None = None) -> Measures:
-        """The measures at `threshold`. Purity is the precision if the target's share were `prior`."""
-        threshold = self.classifier.threshold_ if threshold is None else threshold
-        tn, fp, fn, tp = np.bincount(2 * self.truth + self.selected(threshold), minlength=4).tolist()
+        """The measures at a threshold.
+
+        Parameters
+        ----------
+        threshold : float, optional
+            By default the classifier's own.
+        prior : float, optional
+            Purity is the precision if the target's share were this; by default the classifier's prior.
+
+        Returns
+        -------
+        Measures
+        """
+        tn, fp, fn, tp = np.bincount(2 * self.truth + self.selected(threshold), self.weights, 4).tolist()
         recall, fpr = tp / (tp + fn), fp / (fp + tn)
         return Measures(
-            threshold,
-            *(tp, fp, fn, tn),
-            accuracy=(tp + tn) / len(self.truth),
+            self._threshold(threshold),
+            *(round(tp), round(fp), round(fn), round(tn)),
+            accuracy=(tp + tn) / (tp + tn + fp + fn),
             precision=tp / (tp + fp) if tp + fp else np.nan,
             recall=recall,
             f1=2 * tp / (2 * tp + fp + fn),
@@ -79,70 +143,135 @@ class Evaluation:
             purity=float(self.purity(recall, fpr, prior)) if tp + fp else np.nan,
         )
 
-    def threshold_for_purity(self, purity: float, prior: float | None = None) -> float | None:
-        """The lowest threshold that gives `purity` at `prior`, or None if the test rows support none.
+    def expected(self, threshold: float | None = None, prior: float | None = None) -> Expected:
+        """What a list of candidates among fresh rows will be like.
 
-        False positives count at their 90% upper limit, or a lucky run at the top would pass for any purity.
+        Parameters
+        ----------
+        threshold, prior : as for `at`
+
+        Returns
+        -------
+        Expected
+            The `purity`, its range from `low` to `high`, and the `completeness`. It prints as a sentence.
         """
-        if not 0 < purity <= 1:
-            raise InputError(f"Purity is a share between 0 and 1, not {purity}.")
-        enough = self.roc.thresholds[self._supported_purities(prior) >= purity]
-        return float(enough[-1]) if len(enough) else None
+        return self.held_out.expected(self._threshold(threshold), self._prior(prior))
+
+    def threshold_for_purity(self, purity: float, prior: float | None = None) -> float | None:
+        """The lowest threshold at which fresh rows will have a purity, at least nine times in ten.
+
+        Parameters
+        ----------
+        purity : float
+        prior : as for `at`
+
+        Returns
+        -------
+        float or None
+            None if the test rows are too few, or too mixed, to promise that purity.
+        """
+        return self.held_out.threshold_for_purity(purity, self._prior(prior))
 
     def highest_purity(self, prior: float | None = None) -> float:
-        """The highest whole percentage, as a share, for which `threshold_for_purity` has an answer."""
-        return float(np.floor(100 * self._supported_purities(prior).max()) / 100)
+        """The highest purity for which `threshold_for_purity` has an answer.
 
-    def _supported_purities(self, prior: float | None) -> Floats:
-        fpr, tpr, thresholds = self.roc
-        negatives = (~self.truth).sum()
-        limit = betaincinv(fpr * negatives + 0.5, (1 - fpr) * negatives + 0.5, 0.9)
-        reachable = thresholds > np.append(thresholds[1:], -1)  # the last of the ratios that round alike
-        return np.where(reachable, self.purity(tpr, limit, prior), 0)
+        Parameters
+        ----------
+        prior : as for `at`
+
+        Returns
+        -------
+        float
+            A whole percentage, as a share.
+        """
+        return self.held_out.highest_purity(self._prior(prior))
+
+    def decided_by(self, rule: Rule, prior: float | None = None) -> "Evaluation":
+        """The same scores, with a classifier whose threshold follows a rule. Nothing is fitted again.
+
+        Parameters
+        ----------
+        rule : BestJ, ForPurity or AtThreshold
+        prior : float, optional
+            The new classifier's prior.
+
+        Returns
+        -------
+        Evaluation
+
+        Raises
+        ------
+        InputError
+            If the test rows cannot promise the purity. The message gives the highest that they can.
+        """
+        classifier = self.classifier.deciding_at(self.classifier.threshold_, prior)
+        decided = replace(self, classifier=classifier)
+        if isinstance(rule, AtThreshold):
+            classifier.threshold_ = rule.threshold
+        elif isinstance(rule, ForPurity):
+            if (threshold := decided.threshold_for_purity(rule.purity)) is None:
+                raise InputError(
+                    f"The test rows support no threshold for {100 * rule.purity:g}% purity at this prior, "
+                    f"only for {decided.highest_purity():.0%}; add filters or rows, or ask for less."
+                )
+            classifier.threshold_, classifier.held_out_ = threshold, self.held_out
+        return decided
 
     def completeness(self, by: ArrayLike, threshold: float | None = None, bins: int = 20) -> pd.DataFrame:
-        """The share of the target that is selected, in bins of `by`, such as magnitude or redshift.
+        """The share of the target that is selected, in bins of a quantity such as magnitude or redshift.
 
-        `by` has a value for each row given to `evaluate`, or for each test row. Each occupied bin gives left,
-        centre, right, count, completeness, and its 68% interval from low to high.
+        Parameters
+        ----------
+        by : array-like
+            A value for each row given to `evaluate`, or for each test row.
+        threshold : as for `at`
+        bins : int
+
+        Returns
+        -------
+        DataFrame
+            For each occupied bin: left, centre, right, count, completeness, and its 68% interval from low
+            to high.
         """
         values = np.asarray(by, np.float64)
         values = values if len(values) == len(self.test) else values[self.test]
         known = self.truth & np.isfinite(values)
-        values, selected = values[known], self.selected(threshold)[known]
+        values, weights, selected = values[known], self.weights[known], self.selected(threshold)[known]
         # A few wild values must not squeeze all the others into one bin.
         span = tuple(np.quantile(values, [0.002, 0.998], method="nearest")) if len(values) else None
         count, edges = np.histogram(values, bins, span)
-        found = np.histogram(values[selected], edges)[0]
-        left, right, count, found = (column[count > 0] for column in (edges[:-1], edges[1:], count, found))
-        low, high = betaincinv(found + 0.5, count - found + 0.5, [[0.16], [0.84]])
-        share = found / count
+        total, squares, found = (
+            np.histogram(values, bins, span, weights=each)[0][count > 0]
+            for each in (weights, weights**2, weights * selected)
+        )
+        left, right, count = (column[count > 0] for column in (edges[:-1], edges[1:], count))
+        share, effective = found / total, total**2 / squares
+        low, high = betaincinv(share * effective + 0.5, (1 - share) * effective + 0.5, [[0.16], [0.84]])
         columns = {"left": left, "centre": (left + right) / 2, "right": right, "count": count}
         return pd.DataFrame(
             columns | {"completeness": share, "low": np.minimum(low, share), "high": np.maximum(high, share)}
         )
 
     def purity(self, tpr: Any, fpr: Any, prior: float | None = None) -> Any:
-        """The precision at these rates (numbers or arrays) if the target's share were `prior`."""
+        """The precision at given rates of true and false positives.
+
+        Parameters
+        ----------
+        tpr, fpr : float or ndarray
+        prior : as for `at`
+
+        Returns
+        -------
+        float or ndarray
+        """
+        return purity_at(tpr, fpr, self._prior(prior))
+
+    def _threshold(self, threshold: float | None) -> float:
+        return self.classifier.threshold_ if threshold is None else threshold
+
+    def _prior(self, prior: float | None) -> float:
         require_prior(prior)
-        share = prior or self.classifier.prior or self.truth.mean()
-        return share * tpr / (share * tpr + (1 - share) * fpr)
-
-
-def split_test_rows(
-    y: Any, n_rows: int, target: Any, test_share: float, random_state: int
-) -> tuple[NDArray[Any], Ints, Ints]:
-    """The labels as an array, and the positions of the training rows and of the test rows."""
-    if not 0 < test_share < 1:
-        raise InputError(f"The share of test rows must lie between 0 and 1, not {test_share}.")
-    classes, codes = encode(y, n_rows)
-    is_target = codes == find_target(classes, target)
-    train, test = split(codes, test_share, random_state)
-    if any(is_target[rows].all() or not is_target[rows].any() for rows in (train, test)):
-        raise InputError(
-            f"Too few rows to both fit and test: {is_target.sum():,} of the target among {n_rows:,}."
-        )
-    return classes[codes], train, test
+        return prior or self.classifier.prior or float(np.average(self.truth, weights=self.weights))
 
 
 def evaluate(
@@ -152,10 +281,52 @@ def evaluate(
     errors: Table | None = None,
     test_share: float = TEST_SHARE,
     random_state: int = 0,
+    sample_weight: Table | None = None,
 ) -> Evaluation:
-    """Set aside `test_share` of each class, fit a copy of `classifier` to the rest, and score those rows."""
-    model = clone(classifier)
-    data = model.observations(X, errors)
-    labels, train, test = split_test_rows(y, len(data.values), model.target, test_share, random_state)
-    model.fit_observations(data[train], labels[train])
-    return Evaluation.of(model, test, labels[test], model.log_ratio_of(data[test]))
+    """Set aside test rows, fit a copy of a classifier to the rest, and score them.
+
+    Parameters
+    ----------
+    classifier : DensityClassifier
+        It is not changed, and need not be fitted.
+    X, y, errors, sample_weight : as for `DensityClassifier.fit`
+        An object that is in several rows is either fitted or tested, and counts once.
+    test_share : float
+        The share of each class that is set aside.
+    random_state : int
+        Picks those rows.
+
+    Returns
+    -------
+    Evaluation
+
+    Examples
+    --------
+    >>> rng = np.random.default_rng(0)
+    >>> y = rng.random(1000) < 0.3
+    >>> len(evaluate(DensityClassifier(), rng.normal(size=1000) + 3 * y, y).test)
+    300
+    """
+    labelled = Labelled.of(classifier.read(X, errors), y, sample_weight)
+    return evaluate_on(classifier, *split_test_rows(labelled, classifier.target, test_share, random_state))
+
+
+def evaluate_on(classifier: DensityClassifier, train: Labelled, test: Labelled) -> Evaluation:
+    model = clone(classifier).fit_labelled(train)
+    log_ratio = assess_rows(model, test.rows).log_ratio
+    return Evaluation.of(model, test.positions, test.labels, log_ratio, test.rows.weights)
+
+
+def split_test_rows(
+    labelled: Labelled, target: Any, test_share: float = TEST_SHARE, random_state: int = 0
+) -> tuple[Labelled, Labelled]:
+    """The training rows and the test rows."""
+    if not 0 < test_share < 1:
+        raise InputError(f"The share of test rows must lie between 0 and 1, not {test_share}.")
+    train, test = labelled.split(test_share, random_state)
+    if any(part.is_target(target).all() or not part.is_target(target).any() for part in (train, test)):
+        raise InputError(
+            f"Too few rows to both fit and test: {labelled.is_target(target).sum():,} of the target "
+            f"among {len(labelled):,}."
+        )
+    return train, test

@@ -21,9 +21,10 @@ def encode(y: Any, n_rows: int) -> tuple[NDArray[Any], Ints]:
     if len(labels) != n_rows:
         raise InputError(f"There are {n_rows:,} rows but {len(labels):,} class labels.")
     codes, found = pd.factorize(labels)
+    found = [name.decode().strip() if isinstance(name, bytes) else name for name in found]  # from FITS
     if missing := int(((codes < 0) | np.ma.getmask(y)).sum()):
         raise InputError(f"The class is missing in {missing:,} rows. Leave those rows out.")
-    names = pd.Series(np.asarray(found)).infer_objects().to_numpy()
+    names = pd.Series(found, dtype=object).infer_objects().to_numpy()
     if names.dtype.kind == "f" and not (np.isfinite(names).all() and (names == names.round()).all()):
         raise InputError("Unknown label type: the labels are continuous. Choose a column of classes.")
     try:
@@ -50,12 +51,19 @@ def find_target(classes: NDArray[Any], target: Any) -> int:
     raise InputError(f"No row has the target class {target!r}. The classes are {listed}.")
 
 
-def split(codes: Ints, share: float, random_state: int) -> tuple[Ints, Ints]:
-    """Row positions in two random parts, the second with `share` of every class, however rare."""
-    rows = np.random.default_rng(random_state).permutation(len(codes))
-    rows = rows[np.argsort(codes[rows], kind="stable")]
-    taken = np.diff(np.floor(np.arange(len(rows) + 1) * share + 0.5)) > 0
-    return np.sort(rows[~taken]), np.sort(rows[taken])
+def split(codes: Ints, share: float, random_state: int, objects: Ints | None = None) -> tuple[Ints, Ints]:
+    """Row positions in two random parts, the second with `share` of every class, however rare.
+
+    Each of `objects` draws a lot, so leaving out some rows hardly changes the side of the others.
+    """
+    objects = np.arange(len(codes)) if objects is None else objects
+    lots = np.random.default_rng(random_state).random(objects.max(initial=0) + 1)[objects]
+    wanted = np.diff(np.floor(np.bincount(codes).cumsum() * share + 0.5), prepend=0).astype(int)
+    taken = np.zeros(len(codes), bool)
+    for code in np.flatnonzero(wanted):
+        members = np.flatnonzero(codes == code)
+        taken[members[np.argpartition(-lots[members], wanted[code] - 1)[: wanted[code]]]] = True
+    return np.flatnonzero(~taken), np.flatnonzero(taken)
 
 
 def pool(classes: NDArray[Any], counts: Ints, target: int, least_rows: int) -> dict[Any, list[int]]:

@@ -8,7 +8,8 @@ import numpy as np
 from scipy.special import expit
 
 from pdfe import grids
-from pdfe.classification.classifier import DensityClassifier, mix_log_ratio
+from pdfe.classification.class_densities import mix_log_ratio
+from pdfe.classification.classifier import DensityClassifier
 from pdfe.core.validation import Floats
 from pdfe.grids import Bubbles, Grid
 from pdfe.work import map_threads

@@ -35,13 +35,14 @@ class Roc(NamedTuple):
         return Roc(self.fpr[kept], self.tpr[kept], self.thresholds[kept])
 
 
-def trace_roc(truth: NDArray[np.bool_], log_ratio: Floats) -> Roc:
+def trace_roc(truth: NDArray[np.bool_], log_ratio: Floats, weights: Floats | None = None) -> Roc:
     """The exact curve. Rows are ordered by the log ratio, since the ratio itself rounds to 1."""
     if np.isnan(log_ratio).any():
         raise InputError("A density gave NaN for some rows, so they cannot be ranked.")
-    # This is sklearn.metrics.roc_curve, whose import would add a second to every command.
+    # sklearn.metrics.roc_curve gives the same, but takes a second to import.
     cuts, places = np.unique(-log_ratio, return_inverse=True)
-    fp, tp = (np.bincount(places[side] + 1, minlength=len(cuts) + 1).cumsum() for side in (~truth, truth))
+    weights = np.ones(len(truth)) if weights is None else weights
+    fp, tp = (np.bincount(places + 1, weights * side, len(cuts) + 1).cumsum() for side in (~truth, truth))
     return Roc(fp / fp[-1], tp / tp[-1], expit(np.append(np.inf, -cuts)))
 
 
@@ -59,38 +60,47 @@ class AucBootstrap:
     """Resamples of one set of rows, the same for every score, so that differences in AUC are paired.
 
     Rows are dealt at random into at most `blocks` blocks, and the blocks are resampled. For independent rows
-    that is the ordinary bootstrap, with a table of weights that stays small.
+    that is the ordinary bootstrap, with a table of draws that stays small.
     """
 
-    def __init__(self, truth: NDArray[np.bool_], resamples: int = 500, blocks: int = 1024) -> None:
+    def __init__(
+        self,
+        truth: NDArray[np.bool_],
+        weights: Floats | None = None,
+        resamples: int = 500,
+        blocks: int = 1024,
+    ) -> None:
         rng = np.random.default_rng(0)
         self._truth = truth
+        self._weights = np.ones(len(truth)) if weights is None else weights
         self._blocks = np.empty(len(truth), np.int64)
-        weights: list[Ints] = []
+        draws: list[Ints] = []
         for side in (truth, ~truth):  # resampled apart, so that no resample lacks one of them
             count = min(blocks, int(side.sum()))
-            self._blocks[side] = rng.permutation(side.sum()) % count + sum(map(len, weights))
-            weights.append(rng.multinomial(count, np.full(count, 1 / count), resamples).T)
-        self._weights = np.ascontiguousarray(np.concatenate(weights), np.uint8)
+            self._blocks[side] = rng.permutation(side.sum()) % count + sum(map(len, draws))
+            draws.append(rng.multinomial(count, np.full(count, 1 / count), resamples).T)
+        self._draws = np.ascontiguousarray(np.concatenate(draws), np.uint8)
 
     def __call__(self, scores: Floats) -> Floats:
         """The AUC of `scores` in each resample."""
         order = np.argsort(scores)
-        return _weighted_aucs(scores[order], self._truth[order], self._blocks[order], self._weights)
+        return _resampled_aucs(
+            scores[order], self._truth[order], self._weights[order], self._blocks[order], self._draws
+        )
 
 
 @kernel
-def _weighted_aucs(
-    scores: Floats, truth: NDArray[np.bool_], blocks: Ints, weights: NDArray[np.uint8]
+def _resampled_aucs(
+    scores: Floats, truth: NDArray[np.bool_], weights: Floats, blocks: Ints, draws: NDArray[np.uint8]
 ) -> Floats:
-    """scores: (n,) ascending; weights: (blocks, resamples). Tied pairs count half."""
-    resamples = weights.shape[1]
+    """scores: (n,) ascending; draws: (blocks, resamples), how often each is drawn. Tied pairs count half."""
+    resamples = draws.shape[1]
     pairs, positives, negatives = np.zeros(resamples), np.zeros(resamples), np.zeros(resamples)
     tied = np.zeros((2, resamples))
     for row in range(len(scores)):
-        side, weight = tied[int(truth[row])], weights[blocks[row]]
+        side, weight, drawn = tied[int(truth[row])], weights[row], draws[blocks[row]]
         for b in range(resamples):
-            side[b] += weight[b]
+            side[b] += weight * drawn[b]
         if row + 1 == len(scores) or scores[row + 1] > scores[row]:
             for b in range(resamples):
                 pairs[b] += tied[1, b] * (negatives[b] + tied[0, b] / 2)

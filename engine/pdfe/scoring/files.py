@@ -14,7 +14,7 @@ from pdfe.classification.classifier import DensityClassifier
 from pdfe.core.atomic import remove_leftovers, require_free
 from pdfe.errors import InputError
 from pdfe.scoring.job import STAMP, Job, Progress, Tally
-from pdfe.scoring.rows import ADDED, needed_by
+from pdfe.scoring.rows import scorer_for
 from pdfe.storage.archive import to_bytes
 from pdfe.tables.export import require_format, write_batches
 from pdfe.tables.folders import Member
@@ -40,7 +40,7 @@ def score_files(
     each catalogue. A rerun keeps the parts that are finished. With the address of a Dask `scheduler`, its
     workers score the parts; they must see the files under the same paths.
     """
-    needed_by(model, filters)
+    added = scorer_for(model, filters).added
     job, output = Job(model, filters, table, only_candidates), Path(output).expanduser().resolve()
     paths = _files([catalogues] if isinstance(catalogues, str | Path) else catalogues, output)
     is_folder = output.is_dir() or not output.suffix
@@ -71,7 +71,7 @@ def score_files(
             progress(done, len(parts), "files")
     remove_leftovers(folder, parts)
     if not is_folder:
-        write_batches(_stacked(parts), output)
+        write_batches(_stacked(parts, added), output)
         shutil.rmtree(folder)
     return tally
 
@@ -129,9 +129,9 @@ def _is_finished(part: Path, stamp: bytes) -> bool:
         return False
 
 
-def _stacked(parts: list[Path]) -> Iterator[pa.Table]:
+def _stacked(parts: list[Path], added: Sequence[str]) -> Iterator[pa.Table]:
     schema = common_schema(map(read_schema, parts))
-    schema = pa.schema(sorted(schema, key=lambda field: field.name in ADDED))
+    schema = pa.schema(sorted(schema, key=lambda field: field.name in added))
     for part in parts:
         with open_table(part) as source:
             yield from (conform(batch, schema) for batch in source.read(False))

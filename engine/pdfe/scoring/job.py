@@ -9,12 +9,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from pdfe.classification.classifier import DensityClassifier
 from pdfe.errors import InputError
+from pdfe.photometry.matching import Match
 from pdfe.photometry.vectors import band_elements
-from pdfe.scoring.rows import columns_for, out_of_the_way, score_rows
+from pdfe.scoring.rows import out_of_the_way, scorer_for
+from pdfe.scoring.scorer import reasons_in
 from pdfe.tables.export import write_batches
 from pdfe.tables.formats import open_table
 from pdfe.tables.frames import to_frame
@@ -28,17 +29,25 @@ STAMP = b"pdfe.scored"  # the key in a Parquet part's metadata that says what it
 class Tally:
     """What a run did. Rows in parts that an earlier run finished are not counted."""
 
-    rows: int = 0
-    candidates: int = 0
-    reasons: Counter[str] = field(default_factory=Counter)  # why rows could not be scored
-    columns: dict[str, str] = field(default_factory=dict)  # the catalogue's column for each of the model's
+    counts: Counter[str] = field(default_factory=Counter)
+    match: Match | None = None
     kept_parts: int = 0
 
+    @property
+    def rows(self) -> int:
+        return self.counts["rows"]
+
+    @property
+    def candidates(self) -> int:
+        return self.counts["candidates"]
+
+    @property
+    def reasons(self) -> Counter[str]:
+        return reasons_in(self.counts)
+
     def add(self, other: "Tally") -> None:
-        self.rows += other.rows
-        self.candidates += other.candidates
-        self.reasons += other.reasons
-        self.columns |= other.columns
+        self.counts += other.counts
+        self.match = self.match or other.match
 
 
 @dataclass(frozen=True)
@@ -72,16 +81,12 @@ class Job:
         return tally
 
     def _score(self, batch: pa.Table, tally: Tally) -> pa.Table:
-        if not tally.columns:
-            tally.columns = columns_for(self.model, to_frame(batch), self.filters)
-        scores = score_rows(
-            self.model, to_frame(batch.select(list({*tally.columns.values()}))), tally.columns
-        )
-        selected = pc.equal(scores["predicted"], self.model.target_)
-        reasons = scores["reason"].drop_null().value_counts().to_pylist()
-        counts = Counter({reason["values"]: reason["counts"] for reason in reasons})
-        tally.add(Tally(len(batch), pc.sum(selected).as_py() or 0, counts))
-        batch = batch.rename_columns(out_of_the_way(batch.column_names))
+        scorer = scorer_for(self.model, self.filters)
+        match = tally.match = tally.match or scorer.match(to_frame(batch))
+        scores = scorer.score(to_frame(batch.select(match.columns)), match)
+        selected = scorer.selected(scores)
+        tally.counts += scorer.count(scores)
+        batch = batch.rename_columns(out_of_the_way(batch.column_names, scorer.added))
         for name in scores.column_names:
             batch = batch.append_column(name, scores[name])
         return batch.filter(selected) if self.only_candidates else batch

@@ -4,8 +4,12 @@ import math
 
 import numpy as np
 
+from pdfe.classification.class_densities import ClassDensities
 from pdfe.classification.classifier import DensityClassifier
+from pdfe.classification.guard import Guard
+from pdfe.photometry.variables import Variables
 from pdfe.storage.densities import DENSITY, UNFITTED_DENSITY
+from pdfe.storage.guard import GUARD, HELD_OUT
 from pdfe.storage.schema import DictOf, Estimator, Field, ListOf, Maybe
 from pdfe.storage.values import Array, Flag, Integer, Label, Labels, Number, require, require_shapes
 from pdfe.storage.variables import CUTS, VARIABLES
@@ -30,8 +34,23 @@ def _check_columns(model: DensityClassifier) -> None:
     for density in model.densities_.values():
         own = list(getattr(density, "feature_names_in_", names))
         require((density.n_features_in_, own) == (model.n_features_in_, names), "a density has other columns")
-    if model.variables is not None:
-        require(len(model.variables.names) == model.n_features_in_, "the variables are not those fitted")
+    for variables in (model.variables, getattr(model, "variables_", None)):
+        require(
+            not variables or len(variables.names) == model.n_features_in_,
+            "the variables are not those fitted",
+        )
+    if guard := getattr(model, "guard_", None):
+        require(len(guard.trained.low) == model.n_features_in_, "the guard has other columns")
+
+
+def _complete(model: DensityClassifier) -> None:
+    """Version 1 kept no record of its columns' meaning, its training range or its held-out rows."""
+    if not hasattr(model, "variables_"):
+        names = getattr(model, "feature_names_in_", None)
+        model.variables_ = model.variables or (None if names is None else Variables(list(names)))
+    if not hasattr(model, "guard_"):
+        model.guard_ = Guard.from_draws(ClassDensities(model.densities_, model.shares_), model.variables_)
+    model.held_out_ = getattr(model, "held_out_", None)
 
 
 def _check(model: DensityClassifier) -> None:
@@ -62,6 +81,10 @@ CLASSIFIER = Estimator(
         "threshold": Number(0, 1),
         "held_out_auc": Number(finite=False),
         "held_out_j": Number(finite=False),
+        "held_out": Field(Maybe(HELD_OUT), optional=True),
+        "variables": Field(Maybe(VARIABLES), optional=True),
+        "guard": Field(GUARD, optional=True),
     },
     check=_check,
+    complete=_complete,
 )

@@ -25,16 +25,11 @@ def tuned(classifier: DensityClassifier, threshold: float, prior: float | None) 
 
 
 def score(classifier: DensityClassifier, setup: Setup, catalogue: Catalogue, prior: float | None) -> Scores:
-    from pdfe.scoring.rows import columns_for, unmet_cuts
-
     frame = catalogue.frame
     scored = pdfe.score_catalogue(tuned(classifier, 0.0, prior), frame)  # any threshold cuts this later
     ranked = scored.dropna(subset="ratio").sort_values("ratio", ascending=False, kind="stable")
     summary = f"{len(ranked):,} rows of {catalogue.name}."
-    if len(ranked) < len(frame):
-        summary += f" {len(frame) - len(ranked):,} more lack a value or lie outside the cuts."
-    if absent := unmet_cuts(classifier, columns_for(classifier, frame)):
-        summary += f" It has no column for the cut on {', '.join(absent)}."
+    summary = " ".join([summary, *scored.attrs["summary"]])
     if frame is setup.catalogue.frame:
         summary += " Most of them helped to fit the model."
     return Scores(ranked.drop(columns="reason"), summary)

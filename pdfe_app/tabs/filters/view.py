@@ -9,7 +9,8 @@ import param
 
 import pdfe
 from pdfe import plots
-from pdfe.classification.ranking import MAX_EXHAUSTIVE, RankedSubset, count_subsets
+from pdfe.classification.ranking import RankedSubset
+from pdfe.core.subsets import MAX_EXHAUSTIVE, count_subsets
 from pdfe.core.validation import MAX_VARIABLES
 from pdfe.density.orders import MAX_ROWS, OrderStudy
 from pdfe_app.components import Chips, Figure, Note, Table, board, controls, stack, toolbar

@@ -172,6 +172,8 @@ def test_a_class_that_cannot_be_fitted_is_named(three_classes):
     expected_failed_checks=lambda _: {
         "check_classifiers_train": "predict follows the tuned threshold",
         "check_fit1d": "a sequence is one variable",
+        "check_sample_weights_not_overwritten": "GaussianMixture takes no weights",
+        "check_sample_weight_equivalence_on_dense_data": "a repeated row counts once",
     },
 )
 def test_scikit_learns_checks(estimator, check):

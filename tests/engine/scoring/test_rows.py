@@ -5,17 +5,22 @@ import pytest
 import pdfe
 from pdfe.errors import InputError
 
-ADDED = ["ratio", "probability", "predicted", "reason"]
+ADDED = ["ratio", "probability", "predicted", "typicality", "extrapolated", "reason"]
+
+
+def ratios(model, rows):
+    return np.where(model.assess(rows).refused, np.nan, model.ratio(rows))
 
 
 def test_scores_are_the_classifiers_own_and_the_input_is_kept(model, rows):
     shuffled = rows.sample(frac=1, random_state=0)
     scored = pdfe.score_catalogue(model, shuffled)
     pd.testing.assert_frame_equal(scored.drop(columns=ADDED), shuffled)
-    np.testing.assert_array_equal(scored["ratio"], model.ratio(shuffled))
-    np.testing.assert_allclose(scored["probability"], model.predict_proba(shuffled)[:, 1], atol=1e-12)
-    assert scored["predicted"].tolist() == model.predict(shuffled).tolist()
-    assert scored["reason"].isna().all()
+    np.testing.assert_array_equal(scored["ratio"], ratios(model, shuffled))
+    kept = scored[scored["reason"].isna()]
+    np.testing.assert_allclose(kept["probability"], model.predict_proba(kept)[:, 1], atol=1e-12)
+    assert kept["predicted"].tolist() == model.predict(kept).tolist()
+    assert len(kept) >= 0.998 * len(rows)
 
 
 def test_a_row_that_cannot_be_scored_is_empty_and_says_why(model):
@@ -43,7 +48,7 @@ def test_a_catalogues_own_ratio_is_kept_under_another_name(model, rows):
 )
 def test_bands_are_found_under_other_names(model, rows, names):
     scored = pdfe.score_catalogue(model, rows.rename(columns=names))
-    np.testing.assert_array_equal(scored["ratio"], model.ratio(rows))
+    np.testing.assert_array_equal(scored["ratio"], ratios(model, rows))
 
 
 @pytest.mark.parametrize(
@@ -52,7 +57,6 @@ def test_bands_are_found_under_other_names(model, rows, names):
         ({"z": "other", "redshift": "z"}, "'z' holds redshifts"),
         ({"g": "psfMag_g"}, "only 'psfMag_g'"),
         ({"g": "Gmag"}, "only 'Gmag'"),
-        ({"g": "other"}, "no column 'g'"),
     ],
 )
 def test_another_quantity_is_not_taken_for_a_band_unless_named(model, rows, names, cause):
@@ -60,7 +64,7 @@ def test_another_quantity_is_not_taken_for_a_band_unless_named(model, rows, name
     with pytest.raises(InputError, match=cause):
         pdfe.score_catalogue(model, catalogue)
     scored = pdfe.score_catalogue(model, catalogue, filters=[names.get(band, band) for band in "gz"])
-    np.testing.assert_array_equal(scored["ratio"], model.ratio(rows))
+    np.testing.assert_array_equal(scored["ratio"], ratios(model, rows))
 
 
 def test_a_model_of_an_array_needs_its_filters_named_and_a_density_is_refused(rows):

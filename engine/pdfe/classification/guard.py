@@ -1,0 +1,128 @@
+"""Where a classifier's knowledge ends: rows beyond its depth, and rows that no class explains."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pdfe.classification.class_densities import ClassDensities
+from pdfe.classification.rows import Rows
+from pdfe.classification.slips import ALL_BANDS, Locus
+from pdfe.core.validation import Floats, Ints
+from pdfe.photometry.depth import TrainedRange
+from pdfe.photometry.variables import Variables
+
+# Of rows like the training's, at most these shares are refused.
+_UNEXPLAINED_SHARE, _SLIPPED_SHARE, _SLIPPED_SHARE_OF_TARGET = 0.0003, 0.001, 0.01
+_LEVELS, _DRAWS = 1001, 30_000
+_REFUSED_LOG_RATIO = -1.0  # a refused row keeps a number, for ranking, but one that speaks against the target
+
+
+class Verdicts(NamedTuple):
+    """What a classifier makes of each of n rows."""
+
+    logs: Floats  # (densities, n)
+    log_ratio: Floats
+    typicality: Floats
+    extrapolated: NDArray[np.bool_]
+    refusals: dict[str, NDArray[np.bool_]]  # by reason; the first that applies to a row is its reason
+
+    @property
+    def refused(self) -> NDArray[np.bool_]:
+        return np.any(list(self.refusals.values()), axis=0)
+
+
+@dataclass(frozen=True, eq=False)
+class Guard:
+    """Scores rows at the nearest trained brightness, and says which of them cannot be trusted."""
+
+    trained: TrainedRange
+    locus: Locus  # of the classes other than the target
+    levels: Floats  # evenly spaced quantiles of the log density of held-out rows
+    floor: float  # the log density below which no class explains a row
+    slip_odds: float  # the gain in log density from undoing a slip, above which a row is taken to have one
+
+    @classmethod
+    def unset(cls, rows: Rows, is_target: NDArray[np.bool_]) -> "Guard":
+        """A guard that knows the range of the training rows, but not yet how probable a row should be."""
+        trained = TrainedRange.of(rows.magnitudes, rows.are_magnitudes)
+        locus = Locus.of(rows.magnitudes[~is_target], trained.are_magnitudes)
+        return cls(trained, locus, np.zeros(1), -np.inf, np.inf)
+
+    @classmethod
+    def from_draws(cls, densities: ClassDensities, variables: Variables | None) -> "Guard":
+        """The guard of a model that was saved without one. Its own draws stand in for its training rows."""
+        draws = [
+            density.sample(math.ceil(_DRAWS * densities.shares[name]), random_state=0)
+            for name, density in densities.densities.items()
+        ]
+        values = np.concatenate([each.reshape(len(each), -1) for each in draws])
+        rows = Rows(values if variables is None else values @ np.linalg.inv(variables.matrix).T, variables)
+        is_target = np.arange(len(rows)) < len(draws[0])
+        return cls.unset(rows, is_target).calibrated(densities, rows, is_target)[0]
+
+    def calibrated(
+        self, densities: ClassDensities, rows: Rows, is_target: NDArray[np.bool_]
+    ) -> tuple["Guard", Verdicts]:
+        """The guard with its limits set on `rows`, which `densities` did not see, and its verdicts there."""
+        evidence = _Evidence(self, densities, rows)
+        levels = np.quantile(
+            evidence.log_total, np.linspace(0, 1, _LEVELS), method="inverted_cdf", weights=rows.weights
+        )
+        # Few rows, or very clean ones, show no outliers. Real catalogues have some this far below the median.
+        usual_floor = levels[_LEVELS // 2] - 10 - 2 * rows.magnitudes.shape[1]
+        floor = min(usual_floor, np.quantile(evidence.log_total, _UNEXPLAINED_SHARE, method="lower"))
+        slip_odds = max(
+            np.quantile(evidence.slip_odds, 1 - _SLIPPED_SHARE, method="higher"),
+            np.quantile(evidence.slip_odds[is_target], 1 - _SLIPPED_SHARE_OF_TARGET, method="higher"),
+        )
+        guard = replace(self, levels=levels, floor=float(floor), slip_odds=float(slip_odds))
+        return guard, guard._verdicts(evidence)
+
+    def assess(self, densities: ClassDensities, rows: Rows) -> Verdicts:
+        return self._verdicts(_Evidence(self, densities, rows))
+
+    def _verdicts(self, evidence: "_Evidence") -> Verdicts:
+        too_far, slipped = evidence.slid.too_far, evidence.slip_odds > self.slip_odds
+        refusals = too_far | {"no class explains it": evidence.log_total < self.floor}
+        for column in np.unique(evidence.slip_columns[slipped]):
+            subject = "its brightness" if column == ALL_BANDS else evidence.columns[column]
+            reason = f"it is of another class if {subject} is wrong"
+            refusals[reason] = slipped & (evidence.slip_columns == column)
+        typicality = np.interp(evidence.log_total, self.levels, np.linspace(0, 1, len(self.levels)))
+        typicality[np.any(list(too_far.values()), axis=0)] = 0
+        logs, log_ratio = evidence.logs.copy(), evidence.log_ratio.copy()
+        verdicts = Verdicts(logs, log_ratio, typicality, evidence.slid.extrapolated, refusals)
+        lowered = verdicts.refused & (log_ratio > _REFUSED_LOG_RATIO)
+        log_ratio[lowered] = _REFUSED_LOG_RATIO
+        logs[0, lowered] = evidence.log_others[lowered] + _REFUSED_LOG_RATIO
+        return verdicts
+
+
+class _Evidence:
+    """The densities at rows, before any limit is applied."""
+
+    def __init__(self, guard: Guard, densities: ClassDensities, rows: Rows) -> None:
+        self.columns = rows.columns
+        self.slid = guard.trained.slide(rows.magnitudes)
+        self.logs = densities.logs(replace(rows, magnitudes=self.slid.values))
+        self.log_total, self.log_others = densities.log_total(self.logs), densities.log_others(self.logs)
+        self.log_ratio = self.logs[0] - self.log_others
+        self.slip_odds, self.slip_columns = self._best_repairs(guard, densities, rows)
+
+    def _best_repairs(self, guard: Guard, densities: ClassDensities, rows: Rows) -> tuple[Floats, Ints]:
+        """How much likelier each row is as another class once a slip is undone, or 0; and which slip."""
+        odds, columns = np.zeros(len(rows)), np.zeros(len(rows), np.int64)
+        suspects = np.flatnonzero(self.log_ratio > _REFUSED_LOG_RATIO)
+        at, slipped, repaired = guard.locus.repairs(
+            rows.magnitudes[suspects], self.slid.extrapolated[suspects]
+        )
+        at = suspects[at]
+        logs = densities.logs(replace(rows[at], magnitudes=guard.trained.slide(repaired).values))
+        gains = densities.log_others(logs) - self.log_total[at]
+        np.maximum.at(odds, at, gains)
+        best = gains == odds[at]
+        columns[at[best]] = slipped[best]
+        return odds, columns
