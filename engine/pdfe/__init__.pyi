@@ -7,12 +7,16 @@ from . import grids as grids
 from . import plots as plots
 from . import trials as trials
 from . import work as work
+from .analysis import Analysis as Analysis
 from .classification.classifier import DensityClassifier as DensityClassifier
 from .classification.evaluation import Evaluation as Evaluation
 from .classification.evaluation import evaluate as evaluate
 from .classification.ranking import filter_gains as filter_gains
 from .classification.ranking import rank_filters as rank_filters
 from .classification.ranking import ranking_table as ranking_table
+from .classification.rules import AtThreshold as AtThreshold
+from .classification.rules import BestJ as BestJ
+from .classification.rules import ForPurity as ForPurity
 from .datasets.sample import sample_catalogue as sample_catalogue
 from .datasets.sdss import fetch_sdss as fetch_sdss
 from .deconvolution.edr import EDR as EDR

@@ -1,19 +1,15 @@
 """`pdfe fit`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import BadParameter, Option, echo
 
 import pdfe
-from pdfe.core.atomic import require_free
-from pdfe.errors import InputError
+from pdfe.core.atomic import require_apart, require_free
 from pdfe_app.cli import options
 from pdfe_app.cli.console import engine_progress
-from pdfe_app.cli.training import read_training
-
-if TYPE_CHECKING:
-    from pdfe.classification.evaluation import Evaluation
+from pdfe_app.cli.training import read_analysis
 
 
 def _share(value: float | None) -> float | None:
@@ -32,6 +28,9 @@ def fit(
     filters: options.Filters = None,
     label: options.Label = None,
     target: options.Target = None,
+    within: options.Within = None,
+    cuts: options.Cuts = None,
+    weights: options.Weights = None,
     prior: Annotated[
         float | None,
         _share_option("The target's share of the objects to be scored. Default: as in CATALOGUE."),
@@ -43,6 +42,7 @@ def fit(
     estimator: Annotated[
         options.Estimator, Option(help="The density estimator; edr uses each object's errors.")
     ] = options.Estimator.ADAPTIVE,
+    zero_point: options.ZeroPoint = None,
     table: options.Table = None,
     overwrite: options.Overwrite = False,
 ) -> None:
@@ -52,32 +52,25 @@ def fit(
     Examples:
       pdfe fit sdss.csv -o quasars.pdfe
       pdfe fit sdss.csv --filters u,g,r --prior 0.02 --purity 0.9 -o pure.pdfe
+      pdfe fit sdss.csv --within '2.2<redshift<3.5' --cut 'r<22' -o forest.pdfe
     """
+    require_apart(output, catalogues)
     require_free(output, overwrite)
-    variables, selection, chosen, density = read_training(
-        catalogues, table, filters, label, target, estimator, colours
+    analysis = read_analysis(
+        *(catalogues, table, filters, cuts, within, zero_point),
+        colours=colours,
+        label=label,
+        target=target,
+        weights=weights,
+        estimator=estimator.value,
+        prior=prior,
+        rule=None if purity is None else pdfe.ForPurity(purity),
     )
-    model = pdfe.DensityClassifier(density, chosen, prior, variables)
     with engine_progress("Fitting"):
-        if purity is None:
-            model.fit(selection.rows, selection.y)
-            tested = model.held_out_auc_ >= 0  # NaN where there were too few rows to spare
-            outcome = f"Held-out AUC {model.held_out_auc_:.4f}." if tested else "Too few rows to test it."
-        else:
-            # The threshold belongs to the densities that it was measured with, so those are saved.
-            evaluation = pdfe.evaluate(model, selection.rows, selection.y)
-            model, outcome = evaluation.classifier, _set_purity(evaluation, purity)
+        model = analysis.classifier()
     pdfe.save(model, output)
-    echo(f"Saved {output}, with threshold {model.threshold_:.6g}. {outcome}")
-
-
-def _set_purity(evaluation: "Evaluation", purity: float) -> str:
-    threshold = evaluation.threshold_for_purity(purity)
-    if threshold is None:
-        raise InputError(
-            f"The test rows support no threshold for {100 * purity:g}% purity at this prior, "
-            f"only for {evaluation.highest_purity():.0%}; add filters or rows, or ask for less."
-        )
-    evaluation.classifier.threshold_ = threshold
-    measures = evaluation.at(threshold)
-    return f"On test rows: purity {measures.purity:.1%}, completeness {measures.recall:.1%}."
+    echo(f"Saved {output}, with threshold {model.threshold_:.6g}.")
+    if expected := model.expected():
+        echo(f"Held-out AUC {model.held_out_auc_:.4f}. {expected}")
+    else:
+        echo("There are too few rows to test it.")

@@ -6,10 +6,10 @@ from typing import Annotated, Literal
 from typer import Option, echo
 
 import pdfe
-from pdfe.core.atomic import require_free
+from pdfe.core.atomic import require_apart, require_free
 from pdfe_app.cli import options
-from pdfe_app.cli.console import note, progress_bar
-from pdfe_app.cli.training import read_training
+from pdfe_app.cli.console import engine_progress, note
+from pdfe_app.cli.training import read_analysis
 
 
 def rank(
@@ -17,12 +17,16 @@ def rank(
     filters: options.Filters = None,
     label: options.Label = None,
     target: options.Target = None,
+    within: options.Within = None,
+    cuts: options.Cuts = None,
+    weights: options.Weights = None,
     output: Annotated[
         Path | None,
         Option("--output", "-o", metavar="TABLE", help="Also write a .csv, .fits or .parquet table."),
     ] = None,
     colours: options.Colours = False,
     estimator: Annotated[Literal["adaptive", "paper"], Option(help="The density estimator.")] = "adaptive",
+    zero_point: options.ZeroPoint = None,
     table: options.Table = None,
     overwrite: options.Overwrite = False,
 ) -> None:
@@ -38,20 +42,26 @@ def rank(
 
     if output is not None:
         require_format(output)
+        require_apart(output, catalogues)
         require_free(output, overwrite)
-    variables, selection, chosen, density = read_training(
-        catalogues, table, filters, label, target, options.Estimator(estimator)
+    analysis = read_analysis(
+        *(catalogues, table, filters, cuts, within, zero_point),
+        colours=colours,
+        label=label,
+        target=target,
+        weights=weights,
+        estimator=estimator,
     )
-    from pdfe.classification.ranking import count_subsets
-
-    subsets = []
-    with progress_bar("Ranking") as show:
-        for subset in pdfe.rank_filters(selection.X, selection.y, chosen, density, colours):
-            subsets.append(subset)
-            show(len(subsets), count_subsets(len(variables.columns)), "subsets")
-    ranking = pdfe.ranking_table(subsets)
+    with engine_progress("Ranking"):
+        ranking = analysis.ranking()
     if output is not None:
         pdfe.write_table(ranking, output)
-    shown = ranking.drop(columns=["n_filters", "accuracy", "j", "threshold"])
-    echo(shown.to_string(index=False, float_format="{:.4f}".format))
-    note("The order is by selection_auc, on held-out training rows; the other figures are on test rows.")
+    ranked = ranking[ranking["auc"].notna()]
+    hidden = ["n_filters", "accuracy", "j", "threshold", "test_rows", "reason"]
+    echo(ranked.drop(columns=hidden, errors="ignore").to_string(index=False, float_format="{:.4f}".format))
+    for row in ranking[ranking["auc"].isna()].itertuples():
+        echo(f"Not ranked: {row.filters}. {row.reason}")
+    note(
+        "The order is by selection_auc, on held-out training rows. The other figures are on the same "
+        f"{ranked['test_rows'].iloc[0]:,.0f} test rows for every subset."
+    )

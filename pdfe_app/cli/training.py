@@ -1,70 +1,33 @@
-"""From the options of `rank` and `fit` to labelled rows, saying aloud what was guessed."""
+"""From the options of `rank` and `fit` to an analysis, saying aloud what was guessed."""
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any
 
 import pdfe
-from pdfe.errors import InputError
+from pdfe_app.cli import options
 from pdfe_app.cli.console import note
-from pdfe_app.cli.options import Estimator, split_names
-
-if TYPE_CHECKING:
-    from pdfe.core.base import Density
-    from pdfe.photometry.selection import Selection
-    from pdfe.photometry.variables import Variables
 
 
-class Training(NamedTuple):
-    variables: "Variables"
-    selection: "Selection"
-    target: Any
-    density: "Density"
-
-
-def read_training(
+def read_analysis(
     paths: Sequence[Path],
     table: str | None,
     filters: str | None,
-    label: str | None,
-    target: str | None,
-    estimator: Estimator,
-    colours: bool = False,
-) -> Training:
-    from pdfe.core.validation import quoted
-    from pdfe.photometry.classes import find_class, guess_target
-    from pdfe.photometry.roles import find_column, find_filters
+    cuts: list[str] | None,
+    within: list[str] | None,
+    zero_point: float | None,
+    **choices: Any,
+) -> "pdfe.Analysis":
     from pdfe.photometry.selection import describe
 
-    catalogue = pdfe.read_catalogue(paths, table)
-    roles, names = pdfe.guess_roles(catalogue), split_names(filters)
-    columns = roles.bands if names is None else find_filters(catalogue, names)
-    if not columns:
-        raise InputError(
-            f"No filters were found; name some with --filters, among {quoted(roles.numeric[:12])}."
-        )
-    label = roles.label if label is None else find_column(catalogue.columns, label)
-    if label is None:
-        raise InputError("No column of classes was found; name it with --label, or give one file per class.")
-    if label in columns:
-        raise InputError(f"Column {label!r} holds the classes, so it cannot be a filter too.")
-    uses_errors = estimator is Estimator.EDR
-    if uses_errors and (unpaired := [column for column in columns if column not in roles.errors]):
-        raise InputError(f"EDR needs errors, and no column of errors was found for {quoted(unpaired)}.")
-
-    variables = pdfe.Variables(
-        columns, colours, [roles.errors[name] for name in columns] if uses_errors else None
-    )
-    selection = pdfe.select_rows(catalogue, variables, label, keep_incomplete=uses_errors)
-    chosen = guess_target(selection.y) if target is None else find_class(selection.y, target)
-    if chosen is None:
-        classes = quoted(selection.y.value_counts().index.tolist()[:10])
-        raise InputError(f"Column {label!r} has no class of quasars; choose --target among {classes}.")
-    note(
-        f"{len(selection.X):,} rows, {(selection.y == chosen).sum():,} with {label} = {chosen}. "
-        f"Variables: {', '.join(variables.names)}."
-    )
+    choices |= {"cuts": options.parse_ranges(cuts), "within": options.parse_ranges(within)}
+    catalogue, roles = pdfe.read_catalogue(paths, table), options.flux_roles(zero_point)
+    analysis = pdfe.Analysis(catalogue, options.split_names(filters), roles=roles, **choices)
+    selection = analysis.selection()
+    rows = f"{len(selection.X):,} rows"
+    if selection.y is not None and selection.target is not None:
+        rows += f", {(selection.y == selection.target).sum():,} with {selection.y.name} = {selection.target}"
+    note(f"{rows}. Variables: {', '.join(analysis.variables.names)}.")
     if selection.left_out:
         note(f"Left out {sum(selection.left_out.values()):,} rows: {describe(selection.left_out)}.")
-    kinds = {Estimator.ADAPTIVE: "AdaptiveProduct", Estimator.PAPER: "ProductArray", Estimator.EDR: "EDR"}
-    return Training(variables, selection, chosen, getattr(pdfe, kinds[estimator])())
+    return analysis

@@ -56,6 +56,17 @@ def test_fit_then_score_equals_the_engine(rows):
     np.testing.assert_allclose(pd.read_parquet("out.parquet")["probability"], model.predict_proba(rows)[:, 1])
 
 
+def test_fit_and_score_state_the_purity_and_keep_the_cuts(rows):
+    fitted = run("fit in.csv --prior 0.02 --cut g<21 --cut u-g>-1 -o model.pdfe")
+    model = pdfe.load("model.pdfe")
+    assert model.cuts == {"g": (None, 21), "u-g": (-1, None)}
+    scored = run("score model.pdfe in.csv --candidates -o out.csv")
+    assert f"Expected purity {model.expected().purity:.1%}" in fitted.stdout
+    assert f"Expected purity {model.expected().purity:.1%}" in scored.output
+    assert model.expected().purity < 0.3
+    assert 20.5 < pd.read_csv("out.csv")["g"].max() <= 21
+
+
 def test_fit_takes_one_file_per_class_and_errors(rows):
     for name, members in rows.groupby("class"):
         members.drop(columns="class").head(150).to_csv(f"{name}.csv", index=False)
@@ -80,7 +91,10 @@ def test_fit_sets_a_purity_or_says_what_can_be_had(rows):
         ("rank in.csv --filters u,q", 1, "no column 'q'"),
         ("rank in.csv --target comet", 1, "no class 'comet'"),
         ("rank in.csv -o table.xlsx", 1, "must end in"),
-        ("fit in.csv -o in.csv", 1, "--overwrite"),
+        ("fit in.csv -o in.csv --overwrite", 1, "would replace the catalogue"),
+        ("rank in.csv -o in.csv --overwrite", 1, "would replace the catalogue"),
+        ("fit in.csv --cut g=20 -o model", 2, "is no range"),
+        ("fit in.csv --cut 23<g<22 -o model", 1, "reversed"),
         ("fit in.csv -o nowhere/model", 1, "no folder"),
         ("fit in.csv --filters redshift --estimator edr -o model", 1, "EDR needs errors"),
         ("fit in.csv --purity 90 -o model", 2, "between 0 and 1"),

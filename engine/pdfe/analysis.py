@@ -1,0 +1,378 @@
+"""The one workflow, from a catalogue and choices to a classifier, an evaluation and a ranking."""
+
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from copy import copy
+from os import PathLike
+from typing import Any, Literal, TypeVar
+
+import numpy as np
+import pandas as pd
+
+from pdfe.classification.classifier import DensityClassifier
+from pdfe.classification.evaluation import Evaluation, evaluate_on, split_test_rows
+from pdfe.classification.labelled import Labelled, number_objects
+from pdfe.classification.purity import require_prior
+from pdfe.classification.ranking import Subset, rank_on, ranking_table
+from pdfe.classification.rules import AtThreshold, BestJ, ForPurity, Rule
+from pdfe.core.base import Density
+from pdfe.core.once import Once
+from pdfe.core.validation import MAX_VARIABLES, Ints, Table, quoted
+from pdfe.deconvolution.edr import EDR
+from pdfe.density.adaptive import AdaptiveProduct
+from pdfe.density.product_array import ProductArray
+from pdfe.errors import InputError
+from pdfe.photometry.classes import find_class, guess_target, one_spelling
+from pdfe.photometry.corrections import Corrections
+from pdfe.photometry.cuts import Cuts
+from pdfe.photometry.reader import read_catalogue
+from pdfe.photometry.roles import Roles, as_roles, find_column, find_filters
+from pdfe.photometry.selection import Selection, select_rows
+from pdfe.photometry.variables import Variables
+from pdfe.photometry.vectors import as_catalogue
+
+Result = TypeVar("Result")
+
+ESTIMATORS = ("adaptive", "paper", "edr")
+_DECISION = {"prior", "rule"}  # choices that change no fit
+
+
+class Analysis:
+    """A catalogue and the choices made for it. The page, the command line and scripts all ask one of these.
+
+    It fits nothing until it is asked, and then keeps the result. It does not change: `replace` gives another.
+    Each choice is an attribute, with names spelled as in the catalogue and with what was guessed filled in.
+
+    Parameters
+    ----------
+    catalogue : DataFrame, astropy table or path
+    filters : sequence of str, optional
+        Bands, or any numeric columns. A band's letter finds its column. By default, every band.
+    colours : bool
+        Use the middle filter's magnitude and the differences of neighbouring filters.
+    label : str or False, optional
+        The column of classes; guessed by default. False says that there is none.
+    target : optional
+        The class to pick out; by default the quasars.
+    within : dict, optional
+        Ranges that narrow the target, such as `{"redshift": (2.2, 3.5)}`.
+    cuts : dict, optional
+        The lowest and highest value to keep, or None, for any column, band or colour: `{"r": (None, 21)}`.
+    weights : str, optional
+        A column that says how much each row counts.
+    estimator : "adaptive", "paper" or "edr"
+        `AdaptiveProduct`, `ProductArray`, or `EDR` with each object's errors.
+    strips : int, optional
+        The paper's strips per axis.
+    roles : dict, optional
+        Corrections to what the columns are taken for, as for `guess_roles`.
+    prior : float, optional
+        The target's share of the objects to be scored; by default its share of the catalogue.
+    rule : BestJ, ForPurity or AtThreshold, optional
+        How the threshold is chosen; by default `BestJ()`.
+
+    Examples
+    --------
+    >>> import pdfe
+    >>> analysis = Analysis(pdfe.sample_catalogue().head(3000), filters=["g", "r"])
+    >>> analysis.label, analysis.target, round(analysis.evaluation().auc, 1)
+    ('class', 'QSO', 0.9)
+    >>> analysis.replace(prior=0.02).classifier().prior
+    0.02
+    """
+
+    def __init__(
+        self,
+        catalogue: Table | str | PathLike[str],
+        filters: Sequence[str] | None = None,
+        *,
+        colours: bool = False,
+        label: str | Literal[False] | None = None,
+        target: Any = None,
+        within: Cuts | None = None,
+        cuts: Cuts | None = None,
+        weights: str | None = None,
+        estimator: str = "adaptive",
+        strips: int | None = None,
+        roles: Roles | Corrections | None = None,
+        prior: float | None = None,
+        rule: Rule | None = None,
+    ) -> None:
+        if estimator not in ESTIMATORS:
+            raise InputError(f"The estimator is one of {quoted(ESTIMATORS)}, not {estimator!r}.")
+        require_prior(prior)
+        self.catalogue = (
+            read_catalogue(catalogue) if isinstance(catalogue, str | PathLike) else as_catalogue(catalogue)
+        )
+        self.roles = as_roles(self.catalogue, roles)
+        filters = filters.split(",") if isinstance(filters, str) else filters
+        self.filters = tuple(
+            self.roles.bands if filters is None else find_filters(self.catalogue, filters, self.roles)
+        )
+        self.label = self.roles.label if label is None else self._column(label or None)
+        self.target = self._class(target)
+        self.colours, self.weights = colours, self._column(weights)
+        self.within, self.cuts = _plain_ranges(within), _plain_ranges(cuts)
+        self.estimator, self.strips = estimator, strips if estimator == "paper" else None
+        self.prior, self.rule = prior, rule or BestJ()
+        self._once = Once()
+
+    @property
+    def variables(self) -> Variables:
+        """What the densities are of: the filters or their colours, and how their columns are read."""
+        return self._once("variables", self._describe)
+
+    @property
+    def has_errors(self) -> bool:
+        """Whether every filter has a column of errors."""
+        return all(column in self.roles.errors for column in self.filters)
+
+    def selection(self) -> Selection:
+        """The rows that are used.
+
+        Returns
+        -------
+        Selection
+            As from `select_rows`, with the other rows counted in `left_out`.
+        """
+        return self._once("selection", lambda: self._select(self.variables, self.estimator == "edr"))
+
+    def density(self, order: Iterable[int] | None = None) -> Density:
+        """The chosen estimator, unfitted.
+
+        Parameters
+        ----------
+        order : iterable of int, optional
+            The order of the variables in the product. Without it, Adaptive averages over several.
+
+        Returns
+        -------
+        AdaptiveProduct, ProductArray or EDR
+        """
+        order = None if order is None else list(order)
+        if self.estimator == "paper":
+            return ProductArray(order, self.strips)
+        return EDR() if self.estimator == "edr" else AdaptiveProduct(order)
+
+    def classifier(self) -> DensityClassifier:
+        """The model that `pdfe fit` and Save model give. It takes any table with these bands.
+
+        Returns
+        -------
+        DensityClassifier
+            Fitted to all rows. A purity can be promised only for densities that were tested, so under
+            `ForPurity` it is the classifier of `evaluation`.
+        """
+        if isinstance(self.rule, ForPurity):
+            return self.evaluation().classifier
+        fitted = self._once("classifier", lambda: self._unfitted().fit_labelled(self._labelled()))
+        threshold = self.rule.threshold if isinstance(self.rule, AtThreshold) else fitted.threshold_
+        return fitted.deciding_at(threshold, self.prior)
+
+    def evaluation(self, density: Density | None = None) -> Evaluation:
+        """How the classifier does on 30% of the rows, when it is fitted to the rest.
+
+        Parameters
+        ----------
+        density : estimator, optional
+            Try this in place of the chosen one, on the same rows. That result is not kept.
+
+        Returns
+        -------
+        Evaluation
+            Its `test` gives positions among the rows of `selection`.
+        """
+
+        def test() -> Evaluation:
+            classifier = self._unfitted().set_params(density=density or self.density())
+            return evaluate_on(classifier, *self._train_and_test())
+
+        tested = test() if density else self._once("evaluation", test)
+        return tested.decided_by(self.rule, self.prior)
+
+    def ranked_subsets(self) -> Iterator[Subset]:
+        """Evaluate each subset of the filters, as `rank_filters` does. A call goes on where the last stopped.
+
+        Returns
+        -------
+        iterator of RankedSubset and UnrankedSubset
+        """
+        finished: dict[tuple[str, ...], Subset] = self._once("ranked", dict)
+        for subset in rank_on(self._unfitted(), *self._train_and_test(), list(finished.values())):
+            finished[subset.filters] = subset
+            yield subset
+
+    def ranking(self) -> pd.DataFrame:
+        """The subsets of the filters, best first.
+
+        Returns
+        -------
+        DataFrame
+            As from `ranking_table`.
+        """
+        return ranking_table(self.ranked_subsets())
+
+    def replace(self, **changes: Any) -> "Analysis":
+        """The same analysis with other choices. If only the prior and the rule change, the fits are kept.
+
+        Parameters
+        ----------
+        **changes
+            Any of the class's parameters.
+
+        Returns
+        -------
+        Analysis
+        """
+        if changes.keys() <= _DECISION:  # as quick as a drag needs
+            require_prior(changes.get("prior"))
+            other = copy(self)
+            other.prior, other.rule = (
+                changes.get("prior", self.prior),
+                changes.get("rule", self.rule) or BestJ(),
+            )
+            return other
+        choices = {"catalogue": self.catalogue, **self._choices()}
+        if "catalogue" not in changes:
+            choices["roles"] = self.roles
+        if "label" in changes:
+            choices["target"] = None
+        other = Analysis(**choices | changes)
+        if other.catalogue is self.catalogue and other._choices(_DECISION) == self._choices(_DECISION):
+            other._once = self._once
+        return other
+
+    def once(self, key: Hashable, work: Callable[[], Result]) -> Result:
+        """Keep a further result with the fits. It must not depend on the prior or the rule.
+
+        Parameters
+        ----------
+        key : hashable
+        work : callable
+            Called only if nothing is kept under `key` yet.
+
+        Returns
+        -------
+        The result of `work`.
+        """
+        return self._once(("further", key), work)
+
+    def code(self) -> str:
+        """This analysis as Python, for a script in which the table is called `catalogue`.
+
+        Returns
+        -------
+        str
+        """
+        defaults = {
+            "colours": False,
+            "estimator": "adaptive",
+            "rule": BestJ(),
+            "within": {},
+            "cuts": {},
+            "roles": {},
+        }
+        arguments = ["catalogue"] + [
+            f"{name}=pdfe.{value!r}" if name == "rule" else f"{name}={value!r}"
+            for name, value in self._choices().items()
+            if value != defaults.get(name)
+        ]
+        if len(line := f"pdfe.Analysis({', '.join(arguments)})") <= 90:
+            return line
+        return "\n".join(["pdfe.Analysis(", *(f"    {argument}," for argument in arguments), ")"])
+
+    def __repr__(self) -> str:
+        return self.code()
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Analysis):
+            return NotImplemented
+        return other.catalogue is self.catalogue and other._choices() == self._choices()
+
+    def __hash__(self) -> int:
+        return hash((id(self.catalogue), self.filters))
+
+    def _choices(self, without: Iterable[str] = ()) -> dict[str, Any]:
+        """The arguments that make this analysis again, as plain values."""
+        names = (
+            "colours",
+            "label",
+            "target",
+            "within",
+            "cuts",
+            "weights",
+            "estimator",
+            "strips",
+            "prior",
+            "rule",
+        )
+        choices = {"filters": list(self.filters)} | {name: getattr(self, name) for name in names}
+        choices |= {"label": self.label or False, "roles": self.roles.corrections}
+        return {name: value for name, value in choices.items() if name not in without}
+
+    def _column(self, name: str | None) -> str | None:
+        return None if name is None else find_column(self.catalogue.columns, name)
+
+    def _class(self, target: Any) -> Any:
+        if self.label is None:
+            return None
+        labels = one_spelling(self.catalogue[self.label])
+        return guess_target(labels) if target is None else find_class(labels, str(target))
+
+    def _describe(self) -> Variables:
+        if not self.filters:
+            raise InputError(f"Choose at least one filter, among {quoted(self.roles.numeric[:12])}.")
+        if self.label in self.filters:
+            raise InputError(f"Column {self.label!r} holds the classes, so it cannot be a filter too.")
+        if self.estimator == "edr" and (
+            unpaired := [each for each in self.filters if each not in self.roles.errors]
+        ):
+            raise InputError(f"EDR needs errors, and no column of errors was found for {quoted(unpaired)}.")
+        return Variables.describe(self.catalogue, self.filters, self.colours, self.roles)
+
+    def _select(self, variables: Variables, keep_incomplete: bool) -> Selection:
+        choices: dict[str, Any] = {"weights": self.weights, "target": self.target, "within": self.within}
+        return select_rows(self.catalogue, variables, self.label, self.cuts, keep_incomplete, **choices)
+
+    def _unfitted(self) -> DensityClassifier:
+        selection = self.selection()
+        if selection.y is None:
+            raise InputError("No column of classes was found. Name one, or give one file for each class.")
+        if selection.target is None:
+            classes = quoted(selection.y.value_counts().index.tolist()[:10])
+            raise InputError(
+                f"Column {self.label!r} has no class of quasars. Choose the target among {classes}."
+            )
+        return DensityClassifier(
+            self.density(), selection.target, variables=self.variables, cuts=self.cuts or None
+        )
+
+    def _labelled(self) -> Labelled:
+        def read() -> Labelled:
+            selection = self.selection()
+            return Labelled.of(
+                self._unfitted().read(selection.rows), selection.y, selection.weights, self._objects()
+            )
+
+        return self._once("labelled", read)
+
+    def _train_and_test(self) -> tuple[Labelled, Labelled]:
+        return split_test_rows(self._labelled(), self.selection().target)
+
+    def _objects(self) -> Ints:
+        """Each selected row's object, told by all its bands, so that any filters get the same test rows."""
+        bands = [band for band in self.roles.bands if band not in self.roles.unknown_zero_points]
+        columns = [*self.filters, *(band for band in bands if band not in self.filters)][:MAX_VARIABLES]
+        columns.sort(key=lambda column: bands.index(column) if column in bands else len(bands))
+        wide = self._select(
+            Variables.describe(self.catalogue, columns, roles=self.roles), keep_incomplete=True
+        )
+        return number_objects(wide.X.to_numpy())[np.searchsorted(wide.positions, self.selection().positions)]
+
+
+def _plain_ranges(ranges: Cuts | None) -> dict[str, tuple[float | None, float | None]]:
+    """Tuples of floats, so that equal choices are equal and print as Python."""
+    return {name: (_limit(low), _limit(high)) for name, (low, high) in (ranges or {}).items()}
+
+
+def _limit(value: float | None) -> float | None:
+    return None if value is None or np.isinf(value) else float(value)
