@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from pandas.api.types import is_numeric_dtype
 
 from pdfe.core.missing import NOT_DETECTED, is_undetected
 from pdfe.core.validation import Floats, quoted
@@ -104,7 +105,7 @@ class Band:
             )
             # Lupton, Gunn & Szalay (1999) soften by about the noise. Rounded, it ignores a few rows.
             return replace(self, softening=round(float(self.zero_point - 2.5 * np.log10(noise)), 1))
-        if not self.is_flux and has_errors and is_undetected(values).any():
+        if has_errors and is_undetected(values).any() and is_numeric_dtype(table[self.errors]):
             spreads = self._spreads(table, self.errors)[known]
             if (spreads := spreads[spreads > 0]).size:
                 signal = np.clip(POGSON / np.quantile(spreads, 0.999), _LEAST_SIGNAL, _USUAL_DETECTION)

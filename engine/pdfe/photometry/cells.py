@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from pandas.api.types import is_numeric_dtype
+from pandas.api.types import is_complex_dtype, is_numeric_dtype
 
 from pdfe.core.missing import NOT_DETECTED
 from pdfe.core.validation import Floats
@@ -27,7 +27,7 @@ def read_numbers(column: pd.Series) -> tuple[Floats, NDArray[np.bool_]]:
     >>> read_numbers(pd.Series(["19.5", ">22.5", "faint", None]))
     (array([19.5,  nan,  nan,  nan]), array([False, False,  True, False]))
     """
-    if is_numeric_dtype(column):
+    if is_numeric_dtype(column) and not is_complex_dtype(column):
         return column.to_numpy(np.float64, na_value=np.nan), np.zeros(len(column), bool)
     text = column.astype("string").str.strip().fillna("")
     values = pd.to_numeric(text, errors="coerce").to_numpy(np.float64, na_value=np.nan, copy=True)

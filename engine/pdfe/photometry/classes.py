@@ -21,7 +21,7 @@ _LABELS = (
 _QUASAR = re.compile(r"(qso|quasar)s?", re.IGNORECASE)
 _QUASAR_AMONG_WORDS = re.compile(r"(?<![a-z])(?<!non.)(?<!not.)(qso|quasar)s?(?![a-z])", re.IGNORECASE)
 _SAMPLE_ROWS = 20_000
-_ROWS_FOR_A_FIT = 100
+_ROWS_FOR_A_FIT, _ROWS_FOR_A_TEST = 20, 100
 
 
 def guess_label(catalogue: pd.DataFrame, columns: list[str]) -> str | None:
@@ -64,9 +64,16 @@ def first_target(labels: pd.Series) -> Any:
     'fsrq'
     """
     counts = one_spelling(labels).value_counts()
-    usable = counts[counts >= min(_ROWS_FOR_A_FIT, counts.iloc[:2].min())].index.tolist()
-    quasars = guess_target(pd.Series(usable))
-    return quasars if quasars in usable else next(reversed(usable), None)
+
+    def with_rows(least: int) -> list[Any]:
+        return counts.index[counts >= min(least, counts.iloc[:2].min())].tolist()
+
+    quasars = guess_target(counts.index.to_series())
+    return (
+        quasars
+        if quasars in with_rows(_ROWS_FOR_A_FIT)
+        else next(reversed(with_rows(_ROWS_FOR_A_TEST)), None)
+    )
 
 
 def find_class(labels: pd.Series, name: str) -> Any:

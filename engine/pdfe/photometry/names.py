@@ -8,6 +8,7 @@ from pdfe.photometry.passbands import NUMBERED, SDSS_SOFTENING, WAVELENGTHS
 
 _NAMED = sorted({band.lower() for band in WAVELENGTHS}, key=lambda band: (-len(band), band))
 _BAND = "|".join([NUMBERED, *map(re.escape, _NAMED)])
+_LONGEST_NAME = 60  # the patterns backtrack, and could take hours over a longer one
 _PLAIN = r"magnitude|mag|mpro|band|(?<=_)c?m(?![a-z])|^m(?=_)"  # words that say no more than "magnitude"
 _FLUX = r"flux|^f(?:nu)?_"
 _FLUX_UNIT = r"(?<![a-z])(?:[nuµm]?jy|nmgy|nanomaggies)(?![a-z])"
@@ -65,6 +66,8 @@ def parse_band(column: str) -> BandName | None:
     >>> [parse_band(column).band for column in ("psfMagErr_u", "FLUX_W1", "gmag", "Gmag", "J0378", "[3.4]")]
     ['u', 'w1', 'g', 'G', 'f378', 'w1']
     """
+    if len(column) > _LONGEST_NAME:
+        return None
     spelled = _MICRONS.sub(_band_of_microns, column)
     spelled = _IRAC_CHANNEL.sub(lambda found: _IRAC_BANDS[int(found[1]) - 1], spelled)
     spelled = _VIZIER_SDSS.sub(lambda found: "_psfmag" if found[0] == "pmag" else "_petromag", spelled)

@@ -39,7 +39,7 @@ def is_mostly_numbers(column: pd.Series) -> bool:
     cells = column.dropna().head(_SAMPLE_ROWS)
     if cells.empty or not pd.api.types.is_scalar(cells.iloc[0]):
         return False
-    return bool(cells.astype("string").str.match(r"\W{0,3}\d").mean() > 0.5)
+    return bool(cells.astype("string").str.match(r"\W{0,3}\d+([.,]\d|\s*$)").mean() > 0.5)
 
 
 def shared_zero_point(fluxes: pd.Series, magnitudes: pd.Series) -> float | None:

@@ -103,6 +103,11 @@ def test_hscs_magnitudes_of_psf_fluxes_are_magnitudes():
     assert roles.errors == {"g_psfflux_mag": "g_psfflux_magerr", "g_psfflux_flux": "g_psfflux_fluxerr"}
 
 
+def test_dates_and_codes_under_a_bands_name_are_no_bands():
+    catalogue = frame("g", "r", z=pd.to_datetime(["2020-01-01"] * 3), V=["1a", "2b", "3c"])
+    assert pdfe.guess_roles(catalogue.assign(**{"aper1" * 40 + "q": 20.0})).bands == ("g", "r")
+
+
 def test_an_inverse_variance_shows_that_a_bands_name_holds_fluxes():
     roles = pdfe.guess_roles(frame("PSFMAG_g", "PSFMAG_r", "FUV", "NUV", "FUV_IVAR", "NUV_IVAR"))
     assert (roles.bands, roles.fluxes) == (("PSFMAG_g", "PSFMAG_r"), {"FUV": 22.5, "NUV": 22.5})
@@ -193,7 +198,7 @@ def test_a_correction_that_makes_no_sense_is_refused_by_cause(corrections, cause
     [
         ({"bll": 600, "fsrq": 400, "css": 1}, "fsrq"),
         ({"STAR": 600, "GALAXY": 400, "QSO": 1}, "GALAXY"),
-        ({"STAR": 60, "QSO": 70}, "QSO"),
+        ({"GALAXY": 300, "STAR": 160, "QSO": 40}, "QSO"),
         ({"a": 30, "b": 20}, "b"),
     ],
 )
