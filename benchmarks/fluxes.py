@@ -28,28 +28,35 @@ def as_fluxes(catalogue, asinh):
 
 def classes(catalogue):
     catalogue = catalogue.sample(frac=1, random_state=0)
+    bands = [f"psfMag_{band}" for band in SOFTENING]
+    jittered = catalogue.copy()
+    jittered[bands] += np.random.default_rng(0).normal(0, 0.001, (len(catalogue), len(bands)))
     forms = {
         "magnitudes": catalogue,
         "fluxes": as_fluxes(catalogue, asinh=True),
         "fluxes, ordinary formula": as_fluxes(catalogue, asinh=False),
+        "magnitudes ± 0.001": jittered,
     }
     split = int(0.7 * len(catalogue))
     test = catalogue[split:]
     well_measured = (test.filter(like="psfMagErr_") <= POGSON / 5).all(axis=1)
-    reference = None
-    for fitted_to, training in forms.items():
-        model = pdfe.Analysis(training[:split]).classifier()
-        for scoring in dict.fromkeys(["magnitudes", fitted_to] if reference is not None else forms):
-            scored = pdfe.score_catalogue(model, forms[scoring][split:])
-            predicted = scored["predicted"].fillna("")
-            reference = predicted if reference is None else reference
-            yield {
-                "fitted to": fitted_to,
-                "scoring": scoring,
-                "same class, well measured": (predicted == reference)[well_measured].mean(),
-                "same class, all": (predicted == reference).mean(),
-                "AUC": roc_auc_score(test["class"] == "QSO", scored["ratio"].fillna(0)),
-            }
+    models = {name: pdfe.Analysis(rows[:split]).classifier() for name, rows in forms.items()}
+
+    def agreement(one, other):
+        return (one["predicted"].fillna("") == other["predicted"].fillna(""))[well_measured].mean()
+
+    reference = pdfe.score_catalogue(models["magnitudes"], test)
+    for name, rows in list(forms.items())[1:]:
+        own = pdfe.score_catalogue(models[name], rows[split:])
+        yield {
+            "other form": name,
+            "model of magnitudes": agreement(
+                reference, pdfe.score_catalogue(models["magnitudes"], rows[split:])
+            ),
+            "model of the other form": agreement(own, pdfe.score_catalogue(models[name], test)),
+            "a model each": agreement(own, reference),
+            "its AUC": roc_auc_score(test["class"] == "QSO", own["ratio"].fillna(0)),
+        }
 
 
 def published_pairs(catalogue):
@@ -73,9 +80,10 @@ def main():
     with benchmark("fluxes", page="fluxes", catalogues=2) as run:
         sdss, des = map(pdfe.read_catalogue, run.catalogues)
         run.table(
-            "DR7: agreement with the first row's classes",
+            "DR7: well-measured rows that get the same class as magnitudes and in another form",
             classes(sdss.sample(4000, random_state=0) if run.quick else sdss),
-            formats={"same class, well measured": ".2%", "same class, all": ".2%", "AUC": ".4f"},
+            formats={"its AUC": ".4f"}
+            | dict.fromkeys(["model of magnitudes", "model of the other form", "a model each"], ".2%"),
         )
         run.table(
             "DES, VHS and WISE: one form read for a model of the other",

@@ -214,14 +214,3 @@ def _error_columns(variables: Variables) -> dict[str, int]:
         for index, errors in enumerate(variables.errors or ())
         if not ((band := bands[index]) and band.is_absent)
     }
-
-
-def match_columns(
-    needed: Variables, catalogue: pd.DataFrame, filters: Sequence[str] | None
-) -> dict[str, str]:
-    """The catalogue's column for each column and error column of `needed`."""
-    match = match_catalogue(needed, catalogue, filters=filters)
-    if match.absent:
-        raise InputError(f"The catalogue has no column {quoted(match.absent)}.")
-    ours, theirs = ([*each.columns, *(each.errors or ())] for each in (needed, match.variables))
-    return dict(zip(ours, theirs, strict=True))

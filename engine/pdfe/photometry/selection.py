@@ -168,11 +168,3 @@ def _range_name(cut: Cut) -> str:
     if cut.high is None:
         return f"any {cut.name}" if cut.low is None else f"{cut.name} >= {cut.low:g}"
     return f"{cut.name} <= {cut.high:g}" if cut.low is None else f"{cut.low:g} <= {cut.name} <= {cut.high:g}"
-
-
-def outside(cuts: Cuts, X: pd.DataFrame, catalogue: pd.DataFrame) -> dict[str, NDArray[np.bool_]]:
-    """The rows that each cut leaves out, by cause. A cut is on a variable of `X`, or else on a column."""
-    causes: dict[str, NDArray[np.bool_]] = {}
-    for name, (low, high) in cuts.items():
-        causes |= Cut(name, low, high, (name,)).faults(X if name in X else catalogue)
-    return causes
