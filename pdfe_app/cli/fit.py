@@ -43,6 +43,7 @@ def fit(
         options.Estimator, Option(help="The density estimator; edr uses each object's errors.")
     ] = options.Estimator.ADAPTIVE,
     zero_point: options.ZeroPoint = None,
+    no_extinction: options.NoExtinction = False,
     table: options.Table = None,
     overwrite: options.Overwrite = False,
 ) -> None:
@@ -57,7 +58,8 @@ def fit(
     require_apart(output, catalogues)
     require_free(output, overwrite)
     analysis = read_analysis(
-        *(catalogues, table, filters, cuts, within, zero_point),
+        *(catalogues, table, filters, cuts, within),
+        roles=options.band_roles(zero_point, no_extinction),
         colours=colours,
         label=label,
         target=target,

@@ -45,6 +45,10 @@ Weights = Annotated[str | None, Option(metavar="COLUMN", help="How much each row
 ZeroPoint = Annotated[
     float | None, Option(metavar="MAG", help="The magnitude of a flux of 1, where the file does not say.")
 ]
+NoExtinction = Annotated[
+    bool,
+    Option("--no-extinction", help="The magnitudes are dereddened already: ignore columns of extinction."),
+]
 Table = Annotated[str | None, Option(metavar="NAME", help="Which table of a file that holds several.")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace an existing output.")]
 
@@ -72,5 +76,9 @@ def parse_ranges(texts: list[str] | None) -> dict[str, tuple[float | None, float
     return ranges
 
 
-def flux_roles(zero_point: float | None) -> dict[str, dict[str, float]] | None:
-    return None if zero_point is None else {"*": {"zero_point": zero_point}}
+def band_roles(zero_point: float | None, no_extinction: bool) -> dict[str, dict[str, float | None]]:
+    """The corrections that these two options make to every band."""
+    details: dict[str, float | None] = {} if zero_point is None else {"zero_point": zero_point}
+    if no_extinction:
+        details["extinction"] = None
+    return {"*": details} if details else {}

@@ -27,6 +27,7 @@ def rank(
     colours: options.Colours = False,
     estimator: Annotated[Literal["adaptive", "paper"], Option(help="The density estimator.")] = "adaptive",
     zero_point: options.ZeroPoint = None,
+    no_extinction: options.NoExtinction = False,
     table: options.Table = None,
     overwrite: options.Overwrite = False,
 ) -> None:
@@ -45,7 +46,8 @@ def rank(
         require_apart(output, catalogues)
         require_free(output, overwrite)
     analysis = read_analysis(
-        *(catalogues, table, filters, cuts, within, zero_point),
+        *(catalogues, table, filters, cuts, within),
+        roles=options.band_roles(zero_point, no_extinction),
         colours=colours,
         label=label,
         target=target,

@@ -15,19 +15,22 @@ def read_analysis(
     filters: str | None,
     cuts: list[str] | None,
     within: list[str] | None,
-    zero_point: float | None,
     **choices: Any,
 ) -> "pdfe.Analysis":
     from pdfe.photometry.selection import describe
 
     choices |= {"cuts": options.parse_ranges(cuts), "within": options.parse_ranges(within)}
-    catalogue, roles = pdfe.read_catalogue(paths, table), options.flux_roles(zero_point)
-    analysis = pdfe.Analysis(catalogue, options.split_names(filters), roles=roles, **choices)
+    analysis = pdfe.Analysis(pdfe.read_catalogue(paths, table), options.split_names(filters), **choices)
     selection = analysis.selection()
     rows = f"{len(selection.X):,} rows"
     if selection.y is not None and selection.target is not None:
         rows += f", {(selection.y == selection.target).sum():,} with {selection.y.name} = {selection.target}"
     note(f"{rows}. Variables: {', '.join(analysis.variables.names)}.")
+    extinctions = [
+        analysis.roles.extinctions[each] for each in analysis.filters if each in analysis.roles.extinctions
+    ]
+    if extinctions:
+        note(f"Corrected for extinction by {', '.join(extinctions)}.")
     if selection.left_out:
         note(f"Left out {sum(selection.left_out.values()):,} rows: {describe(selection.left_out)}.")
     return analysis

@@ -24,6 +24,7 @@ from pdfe.deconvolution.pairing import follow_columns
 from pdfe.density.adaptive import AdaptiveProduct
 from pdfe.errors import InputError
 from pdfe.photometry.cuts import Cuts
+from pdfe.photometry.matching import variables_for
 from pdfe.photometry.variables import Variables
 
 HELD_OUT_SHARE = 1 / 3
@@ -212,7 +213,11 @@ class DensityClassifier(ClassifierMixin, Estimator):
         check_is_fitted(self)
         if self.variables_ is None:
             self._points(X, finite=False)  # for scikit-learn's message about the number of columns
-        return assess_rows(self, self._read(X, errors, self.variables_))
+            return assess_rows(self, self._read(X, errors, None))
+        needs_errors = errors is None and has_fit_parameter(self._density(), "errors")
+        wanted = self.variables_ if needs_errors else replace(self.variables_, errors=None)
+        rows = self._read(X, errors, variables_for(wanted, X))
+        return assess_rows(self, replace(rows, variables=self.variables_))
 
     def expected(self) -> Expected | None:
         """What a list of this classifier's candidates will be like, at its threshold and prior.

@@ -14,6 +14,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from pdfe.core.validation import Ints
+from pdfe.errors import InputError
 from pdfe.photometry.corrections import Corrections
 from pdfe.photometry.cuts import Cuts
 from pdfe.photometry.matching import Match, match_catalogue
@@ -90,9 +91,13 @@ class Scorer(ABC):
 
     def provenance(self) -> dict[str, str]:
         """What made the scores, for the header of the output."""
+        try:
+            model = hashlib.sha256(to_bytes(self.model)).hexdigest()[:16]  # as sha256sum gives for its file
+        except InputError:
+            model = "not saveable"
         return {
             "version": version("pdfe-explorer"),
-            "model": hashlib.sha256(to_bytes(self.model)).hexdigest()[:16],
+            "model": model,
             "filters": ",".join(self.variables.columns),
         }
 

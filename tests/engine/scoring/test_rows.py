@@ -101,3 +101,10 @@ def test_with_errors_a_row_needs_only_one_band(rows):
         "no variable has both a value and an error",
         "e_gmag is negative",
     ]
+
+
+def test_the_classifiers_own_methods_read_a_table_as_scoring_does(model, rows):
+    reddened = pd.DataFrame(
+        {"gmag": rows["g"] + 0.4, "zmag": rows["z"] + 0.1, "extinction_g": 0.4, "extinction_z": 0.1}
+    )
+    np.testing.assert_allclose(ratios(model, reddened), pdfe.score_catalogue(model, reddened)["ratio"])
