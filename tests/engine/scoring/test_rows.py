@@ -104,7 +104,5 @@ def test_with_errors_a_row_needs_only_one_band(rows):
 
 
 def test_the_classifiers_own_methods_read_a_table_as_scoring_does(model, rows):
-    reddened = pd.DataFrame(
-        {"gmag": rows["g"] + 0.4, "zmag": rows["z"] + 0.1, "extinction_g": 0.4, "extinction_z": 0.1}
-    )
-    np.testing.assert_allclose(ratios(model, reddened), pdfe.score_catalogue(model, reddened)["ratio"])
+    renamed = rows.rename(columns={"g": "gmag", "z": "zmag", "redshift": "z"})
+    np.testing.assert_array_equal(ratios(model, renamed), pdfe.score_catalogue(model, rows)["ratio"])

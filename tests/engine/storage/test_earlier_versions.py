@@ -22,11 +22,23 @@ def recorded_scores(path):
 )
 def test_a_frozen_file_gives_its_scores_and_can_be_saved_again(tmp_path, path):
     expected, model = recorded_scores(path), pdfe.load(path)
+    if isinstance(model, pdfe.DensityClassifier):  # beyond the trained range, version 1 had no guard
+        inside = ~model.assess(expected).extrapolated
+        assert inside.mean() > 0.7
+        expected = expected[inside]
     np.testing.assert_allclose(scores(model, expected), expected[path.stem], rtol=1e-5, atol=1e-5)
     if f"{path.stem} class" in expected:
         assert model.predict(expected).tolist() == expected[f"{path.stem} class"].tolist()
     pdfe.save(model, tmp_path / "again")
     assert to_bytes(pdfe.load(tmp_path / "again")) == to_bytes(model)
+
+
+def test_a_version_1_classifier_gains_the_guard():
+    model, table = pdfe.load(FROZEN / "five_bands.pdfe"), recorded_scores(FROZEN / "five_bands.pdfe")
+    scored = pdfe.score_catalogue(model, table[["u", "g", "r", "i", "z"]] + 12)
+    assert scored["extrapolated"].all()
+    assert scored["reason"].str.contains("fainter").all()
+    assert model.typicality(table).mean() == pytest.approx(0.5, abs=0.15)
 
 
 def test_version_1_keeps_its_settings():
