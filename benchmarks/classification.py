@@ -1,10 +1,8 @@
 """Quasars against stars and galaxies on every subset of u g r i z, beside LightGBM on the same rows."""
 
 import time
-from itertools import combinations
 from typing import Any
 
-import lightgbm
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
@@ -12,33 +10,19 @@ from sklearn.metrics import roc_auc_score
 
 import pdfe
 from benchmarks.harness import Run, benchmark, timed
+from benchmarks.trees import fit_trees, with_colours
 from pdfe.classification.evaluation import TEST_SHARE, split_test_rows
 from pdfe.classification.labelled import Labelled
-from pdfe.classification.labels import split
 from pdfe.classification.rows import Rows
+from pdfe.core.validation import Ints
 
 FILTERS, LABEL, TARGET = ("u", "g", "r", "i", "z"), "class", "QSO"
 ESTIMATORS = ["AdaptiveProduct", "LightGBM", "ProductArray"]
 
 
-def lightgbm_auc(magnitudes: pd.DataFrame, labels: Any) -> float:
-    """Trees on the magnitudes and every colour: their number from held-out rows, then a refit, like ours."""
-    colours = [magnitudes[a] - magnitudes[b] for a, b in combinations(magnitudes.columns, 2)]
-    X = np.column_stack([magnitudes, *colours])
-    labelled = Labelled.of(Rows(magnitudes.to_numpy()), labels)
-    train, test = (part.positions for part in split_test_rows(labelled, TARGET))
-    y = np.asarray(labels == TARGET, int)
-    seen, unseen = (train[rows] for rows in split(y[train], 0.2, random_state=0))
-    settings = {"objective": "binary", "learning_rate": 0.05, "verbose": -1, "seed": 0}
-    pilot = lightgbm.train(
-        settings,
-        lightgbm.Dataset(X[seen], y[seen]),
-        num_boost_round=2000,
-        valid_sets=[lightgbm.Dataset(X[unseen], y[unseen])],
-        callbacks=[lightgbm.early_stopping(30, verbose=False)],
-    )
-    model = lightgbm.train(settings, lightgbm.Dataset(X[train], y[train]), pilot.best_iteration)
-    return float(roc_auc_score(y[test], model.predict(X[test])))
+def lightgbm_auc(magnitudes: pd.DataFrame, labels: Any, train: Ints, test: Ints) -> float:
+    X, y = with_colours(magnitudes), np.asarray(labels == TARGET)
+    return float(roc_auc_score(y[test], fit_trees(X[train], y[train]).predict(X[test])))
 
 
 def rank(X: pd.DataFrame, y: Any, density: Any) -> tuple[list[Any], dict[str, float]]:
@@ -90,7 +74,8 @@ def main(run: Run) -> None:
 
     rows, our_time = rank(X, y, None)
     paper_rows, paper_time = rank(X, y, pdfe.ProductArray())
-    tree_time, trees = timed(lambda: [lightgbm_auc(X[list(row.filters)], y) for row in rows])
+    sides = [part.positions for part in split_test_rows(Labelled.of(Rows(X.to_numpy()), y), TARGET)]
+    tree_time, trees = timed(lambda: [lightgbm_auc(X[list(row.filters)], y, *sides) for row in rows])
 
     table = pd.DataFrame(
         {
