@@ -71,6 +71,11 @@ def switch(parameter: param.Parameter, label: str) -> widgets.Switch:
     return widgets.Switch.from_param(parameter, label=label, **_style("switch", {"margin": (0, 4)}))
 
 
+def free_switch(label: str, action: Callable[[bool], object], **params: Any) -> widgets.Switch:
+    on_edit(widget := widgets.Switch(label=label, **_style("switch", params)), action)
+    return widget
+
+
 def slider(parameter: param.Number, label: str, width: int) -> Any:
     kind = widgets.IntSlider if isinstance(parameter, param.Integer) else widgets.FloatSlider
     decimals = -int(Decimal(str(parameter.step or 1)).as_tuple().exponent)

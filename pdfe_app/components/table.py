@@ -71,7 +71,7 @@ class Table(Card):
         if not isinstance(frame, str):
             self._exported = frame if export is None else export
             if frame is not self.frame:
-                self.frame = frame
+                self.frame, self.body.selection = frame, []
                 self._fill()
             self.body.selection = [int(position) for position in marked]
 

@@ -9,7 +9,8 @@ from typing import Any
 
 import param
 
-from pdfe.errors import SeveralTables
+from pdfe.errors import InputError, SeveralTables
+from pdfe.photometry.corrections import EVERY_BAND
 from pdfe_app.components import controls
 from pdfe_app.components.base import Element, Problem, source
 from pdfe_app.state import Catalogue, Store
@@ -110,7 +111,7 @@ class CatalogueUpload:
         self._store, self._loaded = store, loaded
         self._files: Files | None = None
         controls.on_edit(self.tables, self._on_table)
-        store.param.watch(lambda _: self.error.show(""), "setup")
+        store.param.watch(lambda _: self.tables.visible or self.error.show(""), "setup")
 
     def load(self, activity: str, work: Callable[[], Catalogue]) -> None:
         """Get a catalogue from elsewhere. Like an upload, it replaces any that is still on its way."""
@@ -141,5 +142,28 @@ class CatalogueUpload:
             self._read(self._files, table)
 
     def _finish(self, catalogue: Catalogue) -> None:
+        self._loaded(catalogue)  # if it refuses, the runner shows why
         self.error.show("")
-        self._loaded(catalogue)
+
+
+class ZeroPoint:
+    """A `box` that asks for the zero point of a catalogue's fluxes, if its file gives none."""
+
+    def __init__(self, corrected: Callable[[Catalogue], object], **params: Any) -> None:
+        self.box = controls.box("Zero point, mag", placeholder="such as 23.9", visible=False, **params)
+        self._corrected = corrected
+        self._catalogue: Any = None
+        controls.on_edit(self.box, self._on_edit)
+
+    def display(self, catalogue: Catalogue | None) -> None:
+        self._catalogue = catalogue
+        given = catalogue and catalogue.for_every_band.get("zero_point")
+        is_unknown = bool(catalogue and catalogue.roles.unknown_zero_points)
+        with controls.quiet(self.box):
+            self.box.param.update(value=given, visible=is_unknown or given is not None)
+
+    def _on_edit(self, zero_point: float | None) -> None:
+        try:
+            self._corrected(self._catalogue.corrected(EVERY_BAND, zero_point=zero_point))
+        except InputError:
+            self.display(self._catalogue)

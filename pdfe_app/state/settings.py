@@ -1,41 +1,45 @@
-"""The settings of a browser tab as versioned JSON, for a link or a file. It holds no rows or paths."""
+"""The settings of a page as versioned JSON, for a link or a file. They hold no rows or paths."""
 
 import json
-from collections.abc import Callable, Mapping
-from dataclasses import replace
+from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
 import param
 from param.parameterized import batch_call_watchers
 
+import pdfe
 from pdfe.core.validation import MAX_VARIABLES
 from pdfe.errors import InputError
+from pdfe.photometry.corrections import checked
+from pdfe.photometry.cuts import can_cut
 from pdfe_app.state.catalogue import Catalogue
-from pdfe_app.state.store import CHOICES, Store, first_target
+from pdfe_app.state.store import CHOICES, Store
 
-VERSION = 1
+VERSION = 2
 _PLAIN = ("colours", "estimator", "strips", "dark")
-_KNOWN = {"version", "catalogue", "tab", "views", "errors", "redshift", *CHOICES, *_PLAIN}
+_KNOWN = {"version", "catalogue", "table", "columns", "roles", "tab", "dark", "views", *CHOICES}
+
+Settings = Mapping[str, Any]
 
 
 def dump(store: Store, views: Mapping[str, Any]) -> str:
     """The settings behind what is on screen. Of a view, only those that differ from its defaults."""
-    setup = store.setup
-    roles = setup.catalogue.roles
+    catalogue, analysis = store.setup.catalogue, store.setup.analysis
     changed = {
         tab: {
-            name: view.param[name].serialize(value)
-            for name in view.setting_names()
-            if (value := getattr(view, name)) != type(view).param[name].default
+            name: view.param[name].serialize(getattr(view, name))
+            for name, default in view.defaults().items()
+            if getattr(view, name) != default
         }
         for tab, view in views.items()
     }
     settings = {
         "version": VERSION,
-        "catalogue": setup.catalogue.name,
-        **{name: getattr(setup, name) for name in CHOICES},
-        "errors": {column: roles.errors.get(column) for column in setup.columns},
-        "redshift": roles.redshift,
+        "catalogue": catalogue.name,
+        "table": catalogue.table,
+        "roles": catalogue.roles.corrections,
+        "columns": analysis.filters,
+        **{name: getattr(analysis, name) for name in CHOICES},
         "tab": store.tab,
         "dark": store.dark,
         "views": {tab: values for tab, values in changed.items() if values},
@@ -50,98 +54,130 @@ def parse(text: str) -> dict[str, Any]:
         settings = None
     if not isinstance(settings, dict) or "version" not in settings:
         raise InputError("These are not settings of PDFe Explorer, or they were cut short. Copy them again.")
-    if settings["version"] != VERSION:
+    if settings["version"] not in (1, VERSION):
         raise InputError(
-            f"These settings have version {settings['version']!r}; this program reads {VERSION}."
+            f"These settings have version {settings['version']!r}; this program reads up to {VERSION}."
         )
     return settings
 
 
-def catalogue_name(settings: Mapping[str, Any]) -> str:
-    return str(settings["catalogue"])
+def catalogue_name(settings: Settings) -> str:
+    table = f" (table {settings['table']})" if settings.get("table") else ""
+    return f"{settings.get('catalogue', 'another catalogue')}{table}"
 
 
-def are_for(settings: Mapping[str, Any], catalogue: Catalogue) -> bool:
-    return settings.get("catalogue", catalogue.name) == catalogue.name
+def are_for(settings: Settings, catalogue: Catalogue) -> bool:
+    """Whether they name these files, in any order, and this table. Settings that name none suit any."""
+    named, loaded = (
+        sorted(str(name).split(", ")) for name in (settings.get("catalogue", catalogue.name), catalogue.name)
+    )
+    return named == loaded and settings.get("table", catalogue.table) == catalogue.table
 
 
-def restore(
-    settings: Mapping[str, Any], store: Store, tabs: list[str], view: Callable[[str], Any]
-) -> list[str]:
+def restore(settings: Settings, store: Store, tabs: Collection[str], view: Callable[[str], Any]) -> list[str]:
     """Apply every good value, and return the others as "name = value"."""
-    refused = {name: value for name, value in settings.items() if name not in _KNOWN}
+    if settings["version"] == 1:
+        settings = _from_version_1(settings, store.catalogue)
+    reader = _Reader(settings)
     with batch_call_watchers(store):
-        refused |= _assign(store, {name: settings[name] for name in _PLAIN if name in settings}, _PLAIN)
-        refused |= _restore_columns(settings, store)
-        if settings.get("tab", store.tab) in tabs:
-            store.tab = settings.get("tab", store.tab)
-        else:
-            refused["tab"] = settings["tab"]
+        reader.assign(store, {name: settings[name] for name in _PLAIN if name in settings}, _PLAIN)
+        _restore_columns(reader, store)
+        store.tab = reader.take("tab", lambda tab: tab in list(tabs), store.tab)
     store.estimate()
-    views = settings.get("views", {})
-    for tab, values in views.items() if isinstance(views, dict) else [("views", views)]:
-        if tab in tabs and isinstance(values, dict):
-            names = view(tab).setting_names()
-            defaults = {name: (p := type(view(tab)).param[name]).serialize(p.default) for name in names}
-            refused |= {
-                f"{tab}: {name}": bad for name, bad in _assign(view(tab), defaults | values, names).items()
-            }
-        else:
-            refused[tab] = values
-    return [f"{name:.40} = {json.dumps(value):.40}" for name, value in refused.items()]
+    for tab, values in reader.entries(
+        "views", lambda tab, values: tab in tabs and isinstance(values, dict)
+    ).items():
+        defaults = {
+            name: view(tab).param[name].serialize(value) for name, value in view(tab).defaults().items()
+        }
+        reader.assign(view(tab), defaults | values, defaults, f"{tab}: ")
+    return [f"{name:.40} = {json.dumps(value):.40}" for name, value in reader.refused.items()]
 
 
-def _assign(owner: param.Parameterized, values: Mapping[str, Any], names: Any) -> dict[str, Any]:
-    """Set what the parameters themselves accept, and return the rest."""
-    refused = {name: value for name, value in values.items() if name not in names}
-    with batch_call_watchers(owner):
-        for name in values.keys() - refused.keys():
-            try:
-                setattr(owner, name, owner.param[name].deserialize(values[name]))
-            except (TypeError, ValueError):
-                refused[name] = values[name]
-    return refused
+class _Reader:
+    """Hands out the good values of some settings, and keeps the rest in `refused`."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.refused = {name: value for name, value in settings.items() if name not in _KNOWN}
+
+    def take(self, name: str, is_good: Callable[[Any], bool], otherwise: Any) -> Any:
+        if name in self.settings and not is_good(self.settings[name]):
+            self.refused[name] = self.settings[name]
+            return otherwise
+        return self.settings.get(name, otherwise)
+
+    def entries(self, name: str, is_good: Callable[[str, Any], bool]) -> dict[str, Any]:
+        given = self.take(name, lambda value: isinstance(value, dict), {})
+        good = {key: value for key, value in given.items() if is_good(key, value)}
+        self.refused |= {f"{name}: {key}": value for key, value in given.items() if key not in good}
+        return good
+
+    def assign(
+        self, owner: param.Parameterized, values: Settings, names: Collection[str], prefix: str = ""
+    ) -> None:
+        """Set those of `names` that the parameters themselves accept."""
+        with batch_call_watchers(owner):
+            for name, value in values.items():
+                try:
+                    if name not in names:
+                        raise ValueError(name)
+                    setattr(owner, name, owner.param[name].deserialize(value))
+                except (TypeError, ValueError):
+                    self.refused[prefix + name] = value
 
 
-def _restore_columns(settings: Mapping[str, Any], store: Store) -> dict[str, Any]:
+def _restore_columns(reader: _Reader, store: Store) -> None:
     """The settings that name the catalogue's columns and classes."""
-    catalogue, refused = store.catalogue, {}
+    frame = store.catalogue.frame
+    corrections = reader.entries("roles", lambda column, entry: _is_correction(column, entry, frame.columns))
+    catalogue = store.catalogue = store.catalogue.with_corrections(corrections)
     numeric = list(catalogue.roles.numeric)
 
-    def take(name: str, is_good: Callable[[Any], bool], current: Any) -> Any:
-        if name in settings and not is_good(settings[name]):
-            refused[name] = settings[name]
-            return current
-        return settings.get(name, current)
-
-    def entries(name: str, is_good: Callable[[str, Any], bool]) -> dict[str, Any]:
-        given = take(name, lambda value: isinstance(value, dict), {})
-        refused.update({f"{name}: {key}": value for key, value in given.items() if not is_good(key, value)})
-        return {key: value for key, value in given.items() if is_good(key, value)}
-
-    listed = take("columns", lambda value: isinstance(value, list), store.columns)
+    listed = reader.take("columns", lambda value: isinstance(value, list), store.columns)
     columns = list(dict.fromkeys(column for column in listed if column in numeric))[:MAX_VARIABLES]
     if unknown := [column for column in listed if column not in columns]:
-        refused["columns"] = unknown
+        reader.refused["columns"] = unknown
     store.columns = columns or store.columns
-    label = take("label", lambda value: value in [None, *catalogue.class_columns, store.label], store.label)
-    classes, usual = catalogue.classes(label), store.target if label == store.label else None
-    target = take("target", lambda value: value in (classes or [None]), usual)
-    store.label, store.target = (
-        label,
-        classes[classes.index(target)] if target in classes else first_target(catalogue, label),
+    store.weights = reader.take("weights", lambda value: value in [None, *numeric], None)
+
+    label = reader.take(
+        "label", lambda value: value in [None, *catalogue.class_columns, store.label], store.label
     )
-    cuts = entries("cuts", lambda name, limits: name in store.cut_names and _are_limits(limits))
-    store.cuts = {name: tuple(limits) for name, limits in cuts.items()}
-    pairs = entries("errors", lambda band, errors: band in numeric and errors in [None, *numeric])
-    roles = replace(
-        catalogue.roles,
-        errors={band: errors for band, errors in (catalogue.roles.errors | pairs).items() if errors},
-        redshift=take("redshift", lambda value: value in [None, *numeric], catalogue.roles.redshift),
-    )
-    if roles != catalogue.roles:
-        store.catalogue = replace(catalogue, roles=roles)
-    return refused
+    classes = catalogue.classes(label)
+    target = reader.take("target", lambda value: value in [None, *classes], store.target)
+    store.label, store.target = label, target if target in classes else catalogue.first_target(label)
+
+    def is_range(name: str, limits: Any) -> bool:
+        is_offered = name in store.range_names
+        return _are_limits(limits) and (
+            is_offered or can_cut(name, pdfe.Variables(numeric[:1] or [name]), frame)
+        )
+
+    for name in ("cuts", "within"):
+        setattr(store, name, {key: tuple(limits) for key, limits in reader.entries(name, is_range).items()})
+
+
+def _from_version_1(settings: Settings, catalogue: Catalogue) -> Settings:
+    """Version 1 gave the filters' `errors` and the `redshift`, whether corrected or only guessed."""
+    guessed, rest = catalogue.with_corrections({}).roles, dict(settings)
+    errors, redshift = rest.pop("errors", {}), rest.pop("redshift", guessed.redshift)
+    if not isinstance(errors, dict):
+        errors, rest["errors"] = {}, errors
+    roles: dict[str, Any] = {
+        band: {"errors": own} for band, own in errors.items() if own != guessed.errors.get(band)
+    }
+    if redshift != guessed.redshift:
+        roles[str(redshift or guessed.redshift)] = "redshift" if redshift else "other"
+    return rest | {"roles": roles}
+
+
+def _is_correction(column: str, entry: Any, columns: Collection[str]) -> bool:
+    try:
+        checked({column: entry}, columns)
+    except InputError:
+        return False
+    return True
 
 
 def _are_limits(limits: Any) -> bool:

@@ -1,21 +1,13 @@
-"""What the sidebar's choices come to. Both classes are frozen, so a worker thread can read them in peace."""
+"""What the sidebar's choices come to."""
 
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
-from threading import Lock
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, TypeVar
 
-import pdfe
-from pdfe.classification.evaluation import Evaluation
-from pdfe.core.base import Density
-from pdfe.density.adaptive import AdaptiveProduct
+from pdfe.analysis import Analysis
 from pdfe.errors import InputError
-from pdfe.photometry.cuts import Cuts
-from pdfe.photometry.selection import Selection
-from pdfe.photometry.variables import Variables
 from pdfe.plots.style import Palette
-from pdfe.work import checkpoint
 from pdfe_app.state.catalogue import Catalogue
 
 Result = TypeVar("Result")
@@ -24,83 +16,47 @@ ESTIMATORS = {"Adaptive": "adaptive", "As in the paper": "paper"}
 
 @dataclass(frozen=True)
 class Setup:
-    """The choices at the moment of an estimate. All tabs share its `selection` and `evaluation`."""
+    """The analysis at the moment of an estimate, and what the page adds to it: names, colours and scripts."""
 
     catalogue: Catalogue
-    columns: tuple[str, ...]
-    colours: bool
-    label: str | None
-    target: Any
-    cuts: Cuts
-    estimator: str
-    strips: int | None
-    _results: dict[Hashable, Any] = field(default_factory=dict, init=False, compare=False, repr=False)
-    _locks: Mapping[Hashable, Lock] = field(
-        default_factory=lambda: defaultdict(Lock), init=False, compare=False, repr=False
-    )
+    analysis: Analysis
 
-    @property
-    def has_errors(self) -> bool:
-        return all(column in self.catalogue.roles.errors for column in self.columns)
-
-    @property
-    def variables(self) -> Variables:
-        """The chosen columns, with their error columns if every one has its own."""
-        if not self.columns:
-            raise InputError("Choose at least one variable in the sidebar.")
-        errors = [self.catalogue.roles.errors[column] for column in self.columns] if self.has_errors else None
-        return Variables(self.columns, self.colours, errors)
-
-    @property
+    @cached_property
     def palette(self) -> Palette:
-        return self.once("palette", lambda: Palette(self.catalogue.classes(self.label)))
+        if not self.analysis.within:
+            return Palette(self.catalogue.classes(self.analysis.label))
+        selection = self.analysis.selection()  # it gives the narrowed target a class of its own
+        return Palette(dict.fromkeys([selection.target, *selection.y.value_counts().index]))  # type: ignore[union-attr]
 
     def axis_label(self, name: str) -> str:
         """A column's or variable's name, with its unit if it is a magnitude or a colour."""
-        bands = set(self.catalogue.roles.bands)
-        is_colour = self.colours and name not in self.catalogue.frame and bands >= set(self.columns)
-        return f"{name} (mag)" if name in bands or is_colour else name
+        variables, roles = self.analysis.variables, self.catalogue.roles
+        is_magnitude = name in variables.magnitude_names and name not in roles.numeric
+        is_magnitude |= name in roles.bands and name not in roles.fluxes
+        labels = dict(zip(variables.names, variables.labels, strict=True))
+        return labels.get(name, f"{name} (mag)" if is_magnitude else name)
 
-    def density(self, order: Iterable[int] | None = None) -> Density:
-        """The chosen estimator, unfitted. Adaptive averages over orders unless it is given one."""
-        order = None if order is None else list(order)
-        if self.estimator == "paper":
-            return pdfe.ProductArray(order=order, strips=self.strips)
-        return AdaptiveProduct(order=order)
-
-    def selection(self) -> Selection:
-        return self.once(
-            "selection", lambda: pdfe.select_rows(self.catalogue.frame, self.variables, self.label, self.cuts)
-        )
+    def __getattr__(self, name: str) -> Any:
+        """The analysis's own, for the tabs that do not ask it yet."""
+        return getattr(self.analysis, {"columns": "filters"}.get(name, name))
 
     def require_classes(self) -> None:
-        if self.label is None:
+        if self.analysis.label is None:
             raise InputError("This needs classes: choose the class column and the target in the sidebar.")
 
-    def evaluation(self, errors: bool = False) -> Evaluation:
-        """The classifier and its test scores; with `errors`, on deconvolved densities."""
-        self.require_classes()
-
-        def evaluate() -> Evaluation:
-            density = pdfe.EDR() if errors else self.density()
-            classifier = pdfe.DensityClassifier(
-                density, self.target, variables=self.variables, cuts=self.cuts
-            )
-            return pdfe.evaluate(classifier, self.selection().rows, self.selection().y)
-
-        return self.once(("evaluation", errors), evaluate)
+    def evaluation(self, errors: bool = False) -> Any:
+        return (self.analysis.replace(estimator="edr") if errors else self.analysis).evaluation()
 
     def once(self, key: Hashable, work: Callable[[], Result]) -> Result:
         """The result of `work`, kept under `key` for as long as these choices stand."""
-        lock = self._locks[key]
-        while not lock.acquire(timeout=0.1):
-            checkpoint()
-        try:
-            if key not in self._results:
-                self._results[key] = work()
-            return self._results[key]
-        finally:
-            lock.release()
+        return self.analysis.once(key, work)
+
+    def prelude(self, *imports: str, analysis: Analysis | None = None) -> str:
+        """The opening lines of a script, which define `catalogue` and `analysis`: this one, or the given."""
+        code = (analysis or self.analysis).code()
+        return "\n".join(
+            ["import pdfe", *imports, "", f"catalogue = {self.catalogue.code}", f"analysis = {code}", ""]
+        )
 
 
 def factor_name(names: Sequence[str], level: int) -> str:

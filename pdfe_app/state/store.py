@@ -1,7 +1,7 @@
-"""The state of one browser tab. Nothing here is shared between visitors."""
+"""The state of one page. Nothing here is shared between visitors."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+from collections.abc import Callable
+from itertools import pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
@@ -9,16 +9,13 @@ from typing import Any, NamedTuple
 import pandas as pd
 import param
 
-from pdfe.core.validation import MAX_VARIABLES
-from pdfe.photometry.classes import guess_target
-from pdfe.photometry.cuts import Cuts
-from pdfe.photometry.names import parse_band
-from pdfe.photometry.variables import Variables
+from pdfe.analysis import Analysis
+from pdfe.errors import InputError
 from pdfe_app.state.catalogue import Catalogue
 from pdfe_app.state.runner import Runner
 from pdfe_app.state.setup import ESTIMATORS, Setup
 
-CHOICES = ("columns", "colours", "label", "target", "cuts", "estimator", "strips")
+CHOICES = ("colours", "label", "target", "within", "cuts", "weights", "estimator", "strips")  # as in Analysis
 MOST_LIVE_ROWS = 200_000  # beyond this a fit takes seconds, so it waits for the button
 
 
@@ -37,19 +34,23 @@ class File(NamedTuple):
 
 
 class Store(param.Parameterized):
-    """The sidebar's choices, and `setup`: the choices that the tabs are showing."""
+    """The sidebar's choices, and `setup`: the analysis that the tabs are showing."""
 
     catalogue: Catalogue = param.ClassSelector(class_=Catalogue)  # type: ignore[assignment]
     columns = param.List([], item_type=str)
     colours: Any = param.Selector(objects={"Magnitudes": False, "Colours": True})
     label = param.String(None, allow_None=True)
     target = param.Parameter(None)
+    within = param.Dict({})
     cuts = param.Dict({})
+    weights = param.String(None, allow_None=True)
     estimator: Any = param.Selector(objects=ESTIMATORS)
     strips = param.Integer(None, bounds=(2, 100), allow_None=True)
     live = param.Boolean(True)
+    decision = param.Dict({}, doc="Classify's `rule` and `prior`, which change no fit.")
 
     setup: Setup = param.ClassSelector(class_=Setup)  # type: ignore[assignment]
+    analysis: Analysis = param.Parameter(doc="That of `setup`, with the `decision`.")  # type: ignore[assignment]
     pending = param.Boolean(False, doc="The choices have changed since `setup`.")
     simulated = param.Boolean(False)
     handed = param.ClassSelector(class_=HandedRows)
@@ -60,40 +61,37 @@ class Store(param.Parameterized):
     def __init__(self, catalogue: Catalogue, runner: Runner | None = None) -> None:
         super().__init__()
         self.runner = runner or Runner()
-        self.param.watch(self._on_choice, ["catalogue", "live", *CHOICES])
+        self.param.watch(
+            self._on_choice, ["catalogue", "columns", "live", *CHOICES], precedence=1
+        )  # after the views' reset
+        self.param.watch(self._on_decision, "decision")
         self.load(catalogue)
 
     @property
-    def variable_names(self) -> tuple[str, ...]:
-        fits = 1 <= len(self.columns) <= MAX_VARIABLES
-        return Variables(self.columns, self.colours).names if fits else ()
-
-    @property
-    def cut_names(self) -> list[str]:
-        return list(dict.fromkeys([*self.variable_names, *self.catalogue.roles.numeric]))
-
-    @property
-    def active_cuts(self) -> Cuts:
-        """A cut on a colour rests while that colour is not among the variables."""
-        names = self.cut_names
-        return {name: limits for name, limits in self.cuts.items() if name in names}
+    def range_names(self) -> list[str]:
+        """What the menus offer for a range: the columns, the bands of fluxes, and neighbours' colours."""
+        roles = self.catalogue.roles
+        names = {
+            column: roles.photometry[column].name if column in roles.fluxes else column
+            for column in roles.numeric
+        }
+        lists = ([names.get(column, column) for column in each] for each in (self.columns, roles.bands))
+        colours = [f"{blue}-{red}" for each in lists for blue, red in pairwise(each)]
+        return list(dict.fromkeys([*(names[band] for band in roles.bands), *colours, *roles.numeric]))
 
     def load(self, catalogue: Catalogue) -> None:
-        """Switch to `catalogue`, with safe first choices: g and r, or else the first two bands."""
-        roles = catalogue.roles
+        """Switch to `catalogue`, with safe first choices."""
         self.choose(
             catalogue=catalogue,
-            columns=_first_columns(catalogue),
+            columns=catalogue.first_columns(),
             colours=False,
-            label=roles.label,
-            target=first_target(catalogue, roles.label),
+            label=catalogue.roles.label,
+            target=catalogue.first_target(catalogue.roles.label),
+            within={},
             cuts={},
+            weights=None,
             live=len(catalogue.frame) <= MOST_LIVE_ROWS,
         )
-
-    def correct_roles(self, **roles: Any) -> None:
-        """Replace guesses, such as `errors={"g": "sigma_g"}`."""
-        self.choose(catalogue=replace(self.catalogue, roles=replace(self.catalogue.roles, **roles)))
 
     def choose(self, **choices: Any) -> None:
         """Change several choices at once, and estimate even if Live is off."""
@@ -101,15 +99,15 @@ class Store(param.Parameterized):
         if self.pending:
             self.estimate()
 
+    def correct(self, column: str, **details: Any) -> None:
+        """Correct a guess, as in `correct("g", errors="sigma_g")`."""
+        self.choose(catalogue=self.catalogue.corrected(column, **details))
+
     def estimate(self) -> None:
-        setup = self._chosen()
-        if setup == self.setup:
+        if (setup := self._chosen()) == self.setup:
             self.param.trigger("setup")  # so that cancelled work starts again
-        else:
-            old = self.setup
-            same_rows = old is not None and (old.catalogue, old.columns) == (setup.catalogue, setup.columns)
-            handed = self.handed if same_rows else None
-            self.param.update(setup=setup, pending=False, handed=handed, simulated=self.catalogue.simulated)
+        elif setup is not None:
+            self._show(setup)
 
     def show_strips(self, handed: HandedRows) -> None:
         self.param.update(handed=handed, tab="Grid & strips")
@@ -128,29 +126,33 @@ class Store(param.Parameterized):
 
         self.runner.submit(("download", name), f"Writing {name}", make, send)
 
-    def _chosen(self) -> Setup:
-        strips = self.strips if self.estimator == "paper" else None
-        choices = (self.colours, self.label, self.target, self.active_cuts, self.estimator, strips)
-        return Setup(self.catalogue, tuple(self.columns), *choices)
+    def _chosen(self) -> Setup | None:
+        """None if the choices make no analysis, in which case the runner's `problem` says why."""
+        catalogue = self.catalogue
+        choices = {name: getattr(self, name) for name in CHOICES} | {"label": self.label or False}
+        try:
+            return Setup(catalogue, Analysis(catalogue.frame, self.columns, roles=catalogue.roles, **choices))
+        except InputError as error:
+            self.runner.problem = str(error)
+            return None
+
+    def _show(self, setup: Setup) -> None:
+        old, new = self.setup and self.setup.analysis, setup.analysis
+        has_same_rows = old and old.catalogue is new.catalogue and old.filters == new.filters
+        self.param.update(
+            setup=setup,
+            analysis=new.replace(**self.decision),
+            pending=False,
+            handed=self.handed if has_same_rows else None,
+            simulated=setup.catalogue.simulated,
+        )
 
     def _on_choice(self, *_: Any) -> None:
-        changed = self._chosen() != self.setup
-        if changed and self.live:
-            self.estimate()
+        setup = self._chosen()
+        if self.live and setup not in (None, self.setup):
+            self._show(setup)  # type: ignore[arg-type]
         else:
-            self.pending = changed
+            self.pending = setup != self.setup
 
-
-def first_target(catalogue: Catalogue, label: str | None) -> Any:
-    """Quasars if a class is named like them, or else the rarest class."""
-    classes = catalogue.classes(label)
-    guess = guess_target(pd.Series(classes)) if classes else None
-    return guess if guess in classes else next(reversed(classes), None)
-
-
-def _first_columns(catalogue: Catalogue) -> list[str]:
-    roles = catalogue.roles
-    usual = [column for column in roles.bands if (name := parse_band(column)) and name.band in ("g", "r")]
-    leaking = {roles.redshift, roles.label, *roles.positions, *roles.errors.values()}
-    harmless: Sequence[str] = [column for column in roles.numeric if column not in leaking]
-    return list((usual if len(usual) == 2 else roles.bands or harmless)[:2])
+    def _on_decision(self, _: Any) -> None:
+        self.analysis = self.setup.analysis.replace(**self.decision)

@@ -51,8 +51,9 @@ class View(pn.viewable.Viewer):
         raise NotImplementedError
 
     @classmethod
-    def setting_names(cls) -> list[str]:
-        return [name for name in cls.param if name != "name" and not name.startswith("_")]
+    def defaults(cls) -> dict[str, Any]:
+        """Its settings, before any change."""
+        return {name: cls.param[name].default for name in cls.param if name != "name" and name[0] != "_"}
 
     @cached_property
     def panel(self) -> pn.Column:
@@ -117,10 +118,10 @@ class View(pn.viewable.Viewer):
             self.redraw()
 
     def _on_catalogue(self, event: Any) -> None:
-        if event.new.source is not event.old.source and "setup" in self.follows:
-            names = [name for name in self.setting_names() if name not in self.keeps]
+        if event.new.frame is not event.old.frame and "setup" in self.follows:
+            fresh = {name: value for name, value in self.defaults().items() if name not in self.keeps}
             was_visible, self.is_visible = self.is_visible, False  # the new `setup` is yet to come
-            self.param.update({name: type(self).param[name].default for name in names})
+            self.param.update(fresh)
             self.is_visible = was_visible
 
     def _on_store(self, *events: Any) -> None:

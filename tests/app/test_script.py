@@ -1,9 +1,6 @@
-import re
-
 import pandas as pd
 import pytest
 
-import pdfe
 from pdfe_app.components import Card
 from pdfe_app.state import HandedRows
 from pdfe_app.tabs import TABS
@@ -33,17 +30,6 @@ def test_every_tab_has_a_script_that_runs_and_cards_that_export(awkward, tab, ca
         if card.formats and card.visible and not card.message:
             card.write(path := tmp_path / f"{card.key}.{card.formats[1].lower()}")
             assert path.stat().st_size > 1000
-
-
-def test_the_script_of_classify_prints_the_numbers_on_screen(awkward, capsys):
-    awkward.store.tab = "Classify"
-    view = awkward.view("Classify")
-    view.param.update(rule="purity", purity=0.8, prior=0.1, detail="Candidates")
-    printed, _ = run(awkward.script(), capsys)
-    *measures, candidates = printed.splitlines()
-    assert [line.split()[1] for line in measures] == re.findall("<b>(.*?)</b>", view._tiles.text)
-    assert view._candidates.table.caption.startswith(candidates)
-    assert len(pdfe.read_catalogue("candidates.fits")) == len(view._candidates.table.frame)
 
 
 @pytest.mark.parametrize("estimator", ["adaptive", "paper"])

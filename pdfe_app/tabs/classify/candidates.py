@@ -1,93 +1,72 @@
-"""Classify's candidate list: the current catalogue or a second one, scored and cut at the threshold."""
+"""Classify's candidate list: what the saved model would select from a catalogue."""
 
-from copy import copy
+from functools import partial
 from typing import Any, NamedTuple
 
-import numpy as np
 import pandas as pd
 
-import pdfe
-from pdfe.classification.classifier import DensityClassifier
-from pdfe_app.components import Table, controls
-from pdfe_app.components.upload import CatalogueUpload
-from pdfe_app.state import Catalogue, Setup, Store
+from pdfe.analysis import Analysis
+from pdfe.scoring.scorer import plural
+from pdfe_app.components import Table
+from pdfe_app.components.scored import Scored
+from pdfe_app.state import Store
 
 
-class Scores(NamedTuple):
-    ranked: pd.DataFrame  # the rows that could be scored, the highest ratio first
+class Found(NamedTuple):
+    rows: pd.DataFrame  # the likeliest first
     summary: str
 
 
-def tuned(classifier: DensityClassifier, threshold: float, prior: float | None) -> DensityClassifier:
-    model = copy(classifier)
-    model.threshold_, model.prior = threshold, prior
-    return model
-
-
-def score(classifier: DensityClassifier, setup: Setup, catalogue: Catalogue, prior: float | None) -> Scores:
-    frame = catalogue.frame
-    scored = pdfe.score_catalogue(tuned(classifier, 0.0, prior), frame)  # any threshold cuts this later
-    ranked = scored.dropna(subset="ratio").sort_values("ratio", ascending=False, kind="stable")
-    summary = f"{len(ranked):,} rows of {catalogue.name}."
-    summary = " ".join([summary, *scored.attrs["summary"]])
-    if frame is setup.catalogue.frame:
-        summary += " Most of them helped to fit the model."
-    return Scores(ranked.drop(columns="reason"), summary)
+def find(analysis: Analysis, scored: Scored) -> Found:
+    model, catalogue = analysis.classifier(), scored.catalogue
+    scores = scored.score(model)
+    rows = scores[scores["predicted"] == model.target_].sort_values(
+        "probability", ascending=False, kind="stable"
+    )
+    sentences = [
+        f"{plural(len(rows), 'candidate')} among {plural(len(scores), 'row')} of {catalogue.name}.",
+        *scores.attrs["summary"],
+        *(["These rows helped to fit the model."] if scored.is_training else []),
+    ]
+    return Found(rows, " ".join(sentences))
 
 
 class Candidates:
-    """Scores once for each model, catalogue and prior; moving the threshold only cuts the list."""
+    """A `table` that is filled in the background, so that the plots need not wait for it."""
 
-    def __init__(self, store: Store, redraw: Any, **params: Any) -> None:
-        self._store, self._redraw = store, redraw
-        self._other: Catalogue | None = None
-        self._request: tuple[Any, ...] = ()
-        self._scores: Scores | str = "Scoring…"
-        upload = CatalogueUpload(store, "Score another catalogue", self._use, width=220)
-        upload.tables.param.update(sizing_mode=None, width=220)
-        self._back = controls.button("Score the current one", lambda: self._use(None), visible=False)
-        parts = [upload.button, self._back, upload.tables, upload.error]
-        self.table = Table(
-            store, "Candidates", controls=parts, specs={"ratio": ".5f"}, simulated=False, **params
-        )
+    def __init__(self, store: Store, **params: Any) -> None:
+        self._store = store
+        self._request: tuple[Analysis, Scored] | None = None
+        specs = {"ratio": ".5f", "probability": ".4f", "typicality": ".3f"}
+        self.table = Table(store, "Candidates", specs=specs, simulated=False, message="Scoring…", **params)
 
-    def draw(
-        self, setup: Setup, classifier: DensityClassifier, threshold: float, prior: float | None
-    ) -> None:
-        catalogue, runner = self._other or setup.catalogue, self._store.runner
-        if (classifier, catalogue, prior) != self._request:
-            self._request, self._scores = (classifier, catalogue, prior), "Scoring…"
-            work = lambda: score(classifier, setup, catalogue, prior)  # noqa: E731
-            runner.submit(self, "Scoring", work, self._receive, self._fail)
-        self.table.simulated = catalogue.simulated
-        if isinstance(self._scores, str):
-            self.table.show(self._scores, "")
-            return
-        ranked, summary = self._scores
-        found = ranked.iloc[: np.count_nonzero(ranked["ratio"].to_numpy() >= threshold)]
-        shown = list(dict.fromkeys([*catalogue.roles.ids, "ratio", "probability", *found.columns]))
-        self.table.show(found[shown], f"{len(found):,} candidates among {summary}", export=found)
+    def draw(self, analysis: Analysis, scored: Scored) -> None:
+        if (analysis, scored) != self._request:
+            self._request = analysis, scored
+            work, done = partial(find, analysis, scored), partial(self._receive, scored)
+            self._store.runner.submit(self, "Scoring", work, done, self._fail, partial(self._fade, True))
 
-    def script(self) -> str:
-        """Python that follows Classify's own, in which `model` and `threshold` are set."""
-        if isinstance(self._scores, str):
-            return ""
+    def script(self, scored: Scored) -> str:
+        """Python that follows Classify's own, in which `model` is set."""
         return f"""
-objects = {self._other.code if self._other else "catalogue"}
-scored = pdfe.score_catalogue(model, objects)
-candidates = scored[scored["ratio"] >= threshold].sort_values("ratio", ascending=False)
-print(f"{{len(candidates):,}} candidates")
+scored = pdfe.score_catalogue(model, {scored.arguments()})
+candidates = scored[scored["predicted"] == model.target_]
+candidates = candidates.sort_values("probability", ascending=False, kind="stable")
+print("Candidates:", len(candidates), *scored.attrs["summary"])
 pdfe.write_table(candidates, "candidates.fits")
 """
 
-    def _use(self, catalogue: Catalogue | None) -> None:
-        self._other, self._back.visible = catalogue, catalogue is not None
-        self._redraw()
-
-    def _receive(self, scores: Scores) -> None:
-        self._scores = scores
-        self._redraw()
+    def _receive(self, scored: Scored, found: Found) -> None:
+        first = [*scored.catalogue.roles.ids, "probability", "ratio", "typicality", "extrapolated"]
+        shown = found.rows[list(dict.fromkeys([*first, *found.rows.columns]))]
+        self.table.simulated = scored.catalogue.simulated
+        self.table.show(shown.drop(columns=["predicted", "reason"]), found.summary, export=found.rows)
+        self._fade(False)
 
     def _fail(self, problem: str) -> None:
-        self._request, self._scores = (), problem  # the next redraw tries again
+        self._request = None  # the next redraw tries again
         self.table.show(problem, "")
+        self._fade(False)
+
+    def _fade(self, stale: bool) -> None:
+        self.table.styles = self.table.styles | {"opacity": "0.45" if stale else "1"}

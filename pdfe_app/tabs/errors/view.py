@@ -216,8 +216,7 @@ class ErrorsView(View):
         controls.display(self._pair, options, roles.errors.get(band, _NO_ERRORS))
 
     def _correct_pair(self, column: str) -> None:
-        pairs = self.store.catalogue.roles.errors | {self._band.value: column}
-        self.store.correct_roles(errors={band: each for band, each in pairs.items() if each != _NO_ERRORS})
+        self.store.correct(self._band.value, errors=None if column == _NO_ERRORS else column)
 
     def _scrub(self, step: int) -> None:
         self._stop(iteration=None if step == self._slider.end else step)

@@ -5,82 +5,120 @@ import pytest
 from sklearn.metrics import confusion_matrix
 
 import pdfe
-from pdfe_app.state import Catalogue
 from tests.catalogues import small_catalogue
 
 
 @pytest.fixture
-def view(explorer):
-    explorer.store.tab = "Classify"
-    return explorer.view("Classify")
+def view(explore):
+    return explore(tab="Classify").view("Classify")
+
+
+@pytest.fixture
+def saved_model(view, downloaded):
+    return lambda: pdfe.load(downloaded(view.store, view.save_model))
 
 
 def test_one_threshold_moves_every_plot_and_table(view):
     view.param.update(rule="manual", threshold=0.8)
-    evaluation = view.result.evaluation
+    evaluation = view.analysis.evaluation()
     (tn, fp), (fn, tp) = confusion_matrix(evaluation.truth, evaluation.ratio >= 0.8)
-    assert view._confusion.chart.marks["counts"].text == [str(count) for count in (tp, fn, fp, tn)]
-    point = view._roc.chart.marks["threshold"]
+    assert view.confusion.chart.marks["counts"].text == [str(count) for count in (tp, fn, fp, tn)]
+    point = view.roc.chart.marks["threshold"]
     assert (point.x, point.y) == ([fp / (fp + tn)], [tp / (tp + fn)])
-    assert view._j.chart.marks["threshold"].x == view._ratios.chart.marks["threshold"].x == 0.8
+    assert view.j.chart.marks["threshold"].x == view.ratios.chart.marks["threshold"].x == 0.8
+    assert view.store.analysis.rule == pdfe.AtThreshold(0.8)
     view.detail = "Misclassified"
-    mistakes = view._misclassified.frame
-    assert (
-        len(mistakes) == fp + fn and ((mistakes["mistake"] == "missed") == (mistakes["class"] == "QSO")).all()
-    )
+    mistakes = view.misclassified.frame
+    assert len(mistakes) == fp + fn
+    assert ((mistakes["mistake"] == "missed") == (mistakes["class"] == "QSO")).all()
+
+
+def test_by_hand_starts_where_the_threshold_is(view):
+    best = view.slider.value
+    view.rule = "manual"
+    assert view.slider.value == best != 0.5
+
+
+def test_a_prior_or_purity_above_one_is_read_as_per_cent(view):
+    view.prior_box.value, view.purity_box.value = 2, 80
+    assert (view.analysis.prior, view.purity) == (0.02, 0.8)
+    view.prior_box.value = 1
+    assert view.prior_box.value == view.analysis.prior == 0.02
 
 
 def test_a_wanted_purity_is_reached_or_said_to_be_out_of_reach(view):
     view.param.update(rule="purity", purity=0.9, prior=0.02)
-    assert "90% purity cannot be had" in view._verdict.text
-    most = int(re.search(r"(\d+)% at most", view._verdict.text)[1])
+    most = int(re.search(r"only for (\d+)%", view.verdict.text)[1])
     view.purity = (most + 1) / 100
-    assert view._verdict.text
+    assert view.verdict.text and view.analysis.rule == pdfe.BestJ()
     view.purity = most / 100
-    assert not view._verdict.text
-    view.purity = 0.9
+    assert not view.verdict.text
     view.store.columns = ["u", "g", "r"]
-    view.prior = 0.1
-    measures = view.result.evaluation.at(view.current_threshold)
-    assert not view._verdict.text
-    assert 0.1 * measures.recall / (0.1 * measures.recall + 0.9 * measures.fpr) >= 0.9
+    view.param.update(purity=0.8, prior=0.2)
+    measures = view.analysis.evaluation().at(view.slider.value)
+    assert not view.verdict.text
+    assert 0.2 * measures.recall / (0.2 * measures.recall + 0.8 * measures.fpr) >= 0.8
 
 
-def test_errors_switch_the_densities_to_deconvolved_ones(view):
-    view.errors = True
-    assert all(isinstance(each, pdfe.EDR) for each in view.result.evaluation.classifier.densities_.values())
-
-
-def test_the_saved_model_carries_the_threshold_and_prior_on_screen(view, tmp_path):
+def test_the_saved_model_is_fitted_to_all_rows_and_carries_the_threshold_and_prior(view, saved_model):
     view.param.update(rule="manual", threshold=0.8, prior=0.02)
-    view._save_model(tmp_path / "model.pdfe")
-    model = pdfe.load(tmp_path / "model.pdfe")
+    model, frame = saved_model(), small_catalogue()
     assert (model.threshold_, model.prior) == (0.8, 0.02)
-    assert np.array_equal(model.ratio(view.result.rows), view.result.evaluation.ratio)
+    whole = pdfe.DensityClassifier(target="QSO").fit(frame[["g", "r"]], frame["class"])
+    assert np.allclose(model.ratio(frame), whole.ratio(frame))
 
 
-def test_candidates_of_a_second_catalogue_meet_the_threshold_and_the_cuts(view):
+def test_candidates_of_a_second_catalogue_meet_the_threshold_and_the_cuts(view, read, saved_model):
     unlabelled = small_catalogue(600, seed=1)[["objid", "g", "r"]]
     view.store.cuts = {"r": (None, 20), "redshift": (None, 3)}
     view.param.update(rule="manual", threshold=0.7, detail="Candidates")
-    renamed = unlabelled.rename(columns={"g": "gmag", "r": "rmag"})
-    view._candidates._use(Catalogue.of(renamed, "other", "file", ""))
-    wanted = (view.result.evaluation.classifier.ratio(unlabelled) >= 0.7) & (unlabelled["r"] <= 20)
-    table = view._candidates.table
+    view.scored.use(read(unlabelled.rename(columns={"g": "gmag", "r": "rmag"}), "other.csv"))
+    wanted = (saved_model().ratio(unlabelled) >= 0.7) & (unlabelled["r"] <= 20)
+    table = view.candidates.table
     assert sorted(table.frame["objid"]) == unlabelled["objid"][wanted].tolist()
-    assert "no column for the cut on redshift" in table.caption
+    assert re.search("not applied.*redshift", table.caption)
 
 
-def test_a_saved_model_finds_the_candidates_on_screen_and_none_beyond_its_cuts(view):
+def test_the_candidates_state_their_purity_and_count_the_rows_beyond_the_training(view, read):
+    objects = small_catalogue(300, seed=1)[["objid", "g", "r"]]
+    objects["r"] = 19.5 + np.repeat([0, 4.5, 12], [270, 20, 10])
+    objects["g"] = objects["r"] + 0.7
+    view.detail = "Candidates"
+    view.scored.use(read(objects, "deep.csv"))
+    caption = view.candidates.table.caption
+    assert "No score for 10 rows" in caption and "extrapolated: 20 rows" in caption
+    assert str(view.analysis.classifier().expected()) in caption
+
+
+def test_columns_of_a_second_catalogue_can_be_matched_by_hand(view, read):
+    objects = small_catalogue(300, seed=1)[["objid", "g", "r"]]
+    view.detail = "Candidates"
+    view.scored.use(read(objects, "named.csv"))
+    wanted = view.candidates.table.frame["objid"].tolist()
+    view.scored.use(read(objects.rename(columns={"g": "one", "r": "two"}), "unnamed.csv"))
+    assert "menus above" in view.candidates.table.message and "--" not in view.candidates.table.message
+    view.scored.menus["g"].value, view.scored.menus["r"].value = "one", "two"
+    assert view.candidates.table.frame["objid"].tolist() == wanted
+    exec(view.script(), names := {})
+    assert names["candidates"]["objid"].tolist() == wanted
+
+
+def test_a_saved_model_finds_the_candidates_on_screen_and_none_beyond_its_cuts(view, saved_model):
     view.store.param.update(colours=True, cuts={"g-r": (0, None), "i": (None, 20)})
     view.detail = "Candidates"
-    view._save_model("model.pdfe")
-    pdfe.score_files(pdfe.load("model.pdfe"), "it's mine.csv", "found.csv", only_candidates=True)
+    pdfe.score_files(saved_model(), "it's mine.csv", "found.csv", only_candidates=True)
     found = pdfe.read_catalogue("found.csv")
     assert len(found) and (found["g"] >= found["r"]).all() and (found["i"] <= 20).all()
-    assert sorted(found["objid"]) == sorted(view._candidates.table.frame["objid"])
+    assert sorted(found["objid"]) == sorted(view.candidates.table.frame["objid"])
 
 
-def test_without_classes_it_says_what_to_choose(view):
+def test_another_catalogue_gets_fresh_settings(view, read):
+    view.param.update(rule="manual", threshold=0.9, prior=0.02, detail="Misclassified")
+    view.store.load(read(small_catalogue(900, seed=1), "next.csv"))
+    assert (view.rule, view.prior, view.detail) == ("best", None, "Misclassified")
+    assert view.store.analysis == view.analysis == view.store.setup.analysis
+
+
+def test_without_classes_it_says_so(view):
     view.store.param.update(label=None, target=None)
-    assert "class column" in view.problem.text
+    assert "column of classes" in view.problem.text

@@ -1,69 +1,58 @@
 import pytest
 
 import pdfe
-from pdfe.classification import ranking
-from pdfe_app.tabs.filters import work as filters_work
 from tests.catalogues import small_catalogue
 
 
-@pytest.fixture
-def view(explorer):
-    explorer.view("Filters").filters = ["u", "g", "r"]
+def opened(explore, frame=None, **choices):
+    explorer = explore(frame, tab="Catalogue")
+    explorer.store.choose(**choices)
     explorer.store.tab = "Filters"
     return explorer.view("Filters")
 
 
-def test_choosing_a_row_fits_nothing_again(view, monkeypatch):
-    monkeypatch.setattr(ranking._Judge, "__call__", None)
-    names = view._table.frame["filters"].tolist()
-    view._on_click(names.index("u"), "AUC")
-    assert view.store.setup.columns == ("u",)
-    assert not view.problem.text
-    assert view._table.frame["filters"].tolist() == names
-    assert [key.label for key in view._roc.chart.legend()] == [names[0], "u"]
+@pytest.fixture
+def view(explore):
+    return opened(explore, small_catalogue(1200).drop(columns=["i", "err_i"]))
+
+
+def test_the_table_is_sorted_by_a_column_that_it_shows(view):
+    assert view.ranking.table.frame["training AUC"].is_monotonic_decreasing
+
+
+def test_choosing_a_row_fits_nothing_again(view):
+    before = view.result[0].ranked
+    names = [subset.name for subset in before]
+    view.choose_row(names.index("u"), "test AUC")
+    assert view.store.setup.analysis.filters == ("u",)
+    assert view.result[0].ranked == before  # subsets are equal only to themselves
+    assert [key.label for key in view.ranking.rocs.chart.legend()] == [names[0], "u"]
 
 
 def test_another_target_or_cut_is_ranked_afresh(view):
-    aucs = [view._table.frame["AUC"].max()]
+    view.filters = ["u", "g"]
+    aucs = [view.ranking.table.frame["test AUC"].max()]
     for choice in ({"target": "STAR"}, {"cuts": {"r": (None, 19.5)}}):
         view.store.choose(**choice)
-        aucs.append(view._table.frame["AUC"].max())
+        aucs.append(view.ranking.table.frame["test AUC"].max())
     assert len(set(aucs)) == 3
 
 
 def test_a_column_that_is_no_band_stays_in_the_ranking_when_a_row_drops_it(explore):
-    explorer = explore(small_catalogue()[["class", "g", "r", "err_u"]].rename(columns={"err_u": "size"}))
-    explorer.store.choose(columns=["g", "size"])
-    explorer.store.tab = "Filters"
-    view = explorer.view("Filters")
-    view._on_click(view._table.frame["filters"].tolist().index("g"), None)
-    assert view.result.filters == ["g", "r", "size"]
+    frame = small_catalogue(900)[["class", "g", "r", "err_u"]].rename(columns={"err_u": "size"})
+    view = opened(explore, frame, columns=["g", "size"])
+    view.choose_row([subset.name for subset in view.result[0].ranked].index("g"), "filters")
+    assert view.result[0].analysis.filters == ("g", "r", "size")
+
+
+def test_a_filter_that_cannot_be_fitted_is_listed_with_its_reason(explore):
+    view = opened(explore, small_catalogue(900)[["class", "g"]].assign(r=20.0))
+    table = view.ranking.table.frame
+    assert table["filters"][0] == "g" and "'r'" in table["not ranked because"][1]
 
 
 def test_both_estimators_stand_side_by_side(view):
-    view.compare = True
-    frame = small_catalogue()
-    paper = pdfe.evaluate(
-        pdfe.DensityClassifier(pdfe.ProductArray(), "QSO"), frame[["g", "r"]], frame["class"]
-    )
-    assert view._table.frame.set_index("filters")["paper's"]["g, r"] == pytest.approx(paper.auc)
-    assert [key.label for key in view._sizes.chart.legend()] == ["Adaptive", "As in the paper"]
-
-
-@pytest.mark.parametrize("filters", [["g"], ["u", "g", "r"]])
-def test_the_script_prints_the_ranking_on_screen_even_when_rows_are_thinned(
-    view, monkeypatch, capsys, filters
-):
-    monkeypatch.setattr(filters_work, "MOST_ROWS", 1500)
-    view.param.update(compare=True, filters=filters)
-    exec(view.script(), {})
-    lines = capsys.readouterr().out.splitlines()[2:]
-    assert all(f"{auc:.4f}" in line for auc, line in zip(view._table.frame["AUC"], lines, strict=False))
-    assert len(lines) == 2 * len(view._table.frame) + 2
-
-
-def test_the_script_prints_the_order_study_on_screen(view, capsys):
-    view.page = "order"
-    exec(view.script(), {})
-    assert capsys.readouterr().out.splitlines()[-1] in view._orders.caption
-    assert sorted(view._orders.chart.y.ticks.values()) == ["g, r", "r, g"]
+    view.param.update(filters=["g", "r"], compare=True)
+    paper = pdfe.Analysis(view.store.catalogue.frame, ["g", "r"], estimator="paper").evaluation()
+    assert view.ranking.table.frame.set_index("filters")["paper's"]["g, r"] == paper.auc
+    assert [key.label for key in view.ranking.sizes.chart.legend()] == ["Adaptive", "As in the paper"]

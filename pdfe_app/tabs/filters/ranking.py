@@ -1,0 +1,139 @@
+"""The Filters tab's first page: the subsets of the filters, by how well they pick out the target."""
+
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+import pdfe
+from pdfe import plots
+from pdfe.analysis import Analysis
+from pdfe.classification.ranking import RankedSubset, Subset
+from pdfe.core.subsets import MAX_EXHAUSTIVE, count_subsets
+from pdfe.scoring.scorer import plural
+from pdfe_app.components import Figure, Table, board
+from pdfe_app.state import ESTIMATORS, Setup, Store
+
+_TITLES = {estimator: title for title, estimator in ESTIMATORS.items()}
+_SHORT = {"adaptive": "adaptive", "paper": "paper's"}
+_MEASURES = {"accuracy": "accuracy", "precision": "precision", "recall": "recall", "f1": "F1"}
+_AUCS = ("training AUC", "test AUC", "±", *_SHORT.values())
+_SPECS = dict.fromkeys(_MEASURES.values(), ".3f") | dict.fromkeys(_AUCS, ".4f")
+_CAPTION = (
+    "Sorted by the AUC on held-out training rows and measured on test rows, so the winner is not flattered. "
+    "± is the 95% interval; ≈ is level with the first. Click a row to use it, or its star to pin it."
+)
+
+
+class Ranking(NamedTuple):
+    analysis: Analysis
+    subsets: list[Subset]  # so far
+
+    @property
+    def ranked(self) -> list[RankedSubset]:
+        """Those that could be fitted, the best first."""
+        fitted = [subset for subset in self.subsets if isinstance(subset, RankedSubset)]
+        return sorted(fitted, key=lambda subset: -subset.selection_auc)
+
+    @property
+    def title(self) -> str:
+        return _TITLES[self.analysis.estimator]
+
+
+def rank(analyses: list[Analysis]) -> Iterator[list[Ranking]]:
+    """The rankings so far, each time that a subset is done; those of an earlier call come in one piece."""
+    found: list[list[Subset]] = [analysis.once("subsets shown", list) for analysis in analyses]
+    streams = zip(*(analysis.ranked_subsets() for analysis in analyses), strict=True)
+    for count, arrived in enumerate(streams, 1):
+        for subsets, subset in zip(found, arrived, strict=True):
+            subsets[count - 1 : count] = [subset]
+        rankings = [
+            Ranking(analysis, list(subsets)) for analysis, subsets in zip(analyses, found, strict=True)
+        ]
+        if count == min(map(len, found)) and all(ranking.ranked for ranking in rankings):
+            yield rankings
+
+
+class RankingPage:
+    """It draws the sidebar's estimator's ranking, and perhaps a rival's."""
+
+    def __init__(self, store: Store, on_click: Callable[[int, Any], None]) -> None:
+        self.table = Table(store, "Ranking", specs=_SPECS, on_click=on_click, span=(1, 2))
+        self.rocs = Figure(
+            store,
+            "ROC curves",
+            "The first row, the current choice and the pinned rows. Dots mark their thresholds.",
+            key="subset-rocs",
+            span=(2, 1),
+        )
+        self.sizes = Figure(store, "By size", "The line joins the top subset of each size.", key="sizes")
+        caption = "What each filter adds when it comes last, with its 95% interval."
+        self.gains = Figure(store, "Gains", caption, key="gains")
+        self.board = board(self.table, self.rocs, self.sizes, self.gains, columns="24fr 10fr 10fr")
+        self._overlaid: list[str] = []
+
+    def draw(self, rankings: list[Ranking], current: str, pinned: list[str]) -> None:
+        own, *rivals = rankings
+        names = [subset.name for subset in own.ranked]
+        self._overlaid = [name for name in dict.fromkeys([names[0], *pinned, current]) if name in names]
+        self._draw_table(rankings, current, pinned)
+        rival = (rivals[0].ranked, rivals[0].title) if rivals else ()
+        self.rocs.show(plots.subset_rocs.chart(own.ranked, self._overlaid, *rival))
+        self.sizes.show(plots.subset_sizes.chart({ranking.title: ranking.ranked for ranking in rankings}))
+        has_pair = any(len(subset.filters) > 1 for subset in own.ranked)
+        self.gains.show(plots.filter_gains.chart(own.ranked) if has_pair else "No pair is ranked yet.")
+
+    def script(self, setup: Setup, rankings: list[Ranking]) -> str:
+        own, *rivals = rankings
+        lines = [setup.prelude("from pdfe import plots", analysis=own.analysis), _print("ranked", "analysis")]
+        rocs, sizes = f"ranked, {self._overlaid!r}", "ranked"
+        for rival in rivals:
+            lines.append(_print("rivals", f"analysis.replace(estimator={rival.analysis.estimator!r})"))
+            rocs, sizes = (
+                f"{rocs}, rivals, {rival.title!r}",
+                f"{{{own.title!r}: ranked, {rival.title!r}: rivals}}",
+            )
+        figures = [
+            self.rocs.code(f"plots.subset_rocs({rocs})"),
+            self.sizes.code(f"plots.subset_sizes({sizes})"),
+            self.gains.code("plots.filter_gains(ranked)"),
+        ]
+        return "\n".join([*lines, "".join(figures)])
+
+    def _draw_table(self, rankings: list[Ranking], current: str, pinned: list[str]) -> None:
+        own, *rivals = rankings
+        table = pdfe.ranking_table(own.subsets)
+        shown = {
+            "pin": ["★" if name in pinned else "☆" for name in table["filters"]],
+            "filters": table["filters"] + np.where(table["ties_best"] & (table["rank"] > 1), " ≈", ""),
+            "training AUC": table["selection_auc"],
+            "test AUC": table["auc"],
+            "±": (table["auc_high"] - table["auc_low"]) / 2,
+        }
+        for rival in rivals:
+            estimator, aucs = rival.analysis.estimator, {subset.name: subset.auc for subset in rival.ranked}
+            shown[_SHORT[estimator]] = table[f"auc_{estimator}"] = table["filters"].map(aucs)
+        shown |= {title: table[name] for name, title in _MEASURES.items()}
+        if "reason" in table:
+            shown["not ranked because"] = table["reason"]
+        self.table.title, caption = progress(len(table), len(own.analysis.filters), _CAPTION)
+        self.table.show(pd.DataFrame(shown), caption, table.index[table["filters"] == current], export=table)
+
+
+def progress(done: int, n_filters: int, caption: str) -> tuple[str, str]:
+    """The title and caption of a ranking's table."""
+    total = count_subsets(n_filters)
+    title = (
+        f"Ranking of {done} of {total} subsets" if done < total else f"Ranking of {plural(total, 'subset')}"
+    )
+    return (
+        title,
+        f"{caption} Each size extends the best of the last." if n_filters > MAX_EXHAUSTIVE else caption,
+    )
+
+
+def _print(name: str, analysis: str) -> str:
+    return f"""{name} = list({analysis}.ranked_subsets())
+print(pdfe.ranking_table({name}).to_string(index=False, float_format="%.4f"))
+"""
