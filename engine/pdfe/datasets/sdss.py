@@ -7,6 +7,7 @@ from contextlib import suppress
 from io import StringIO
 from math import ceil
 from pathlib import Path
+from textwrap import shorten
 from threading import Thread
 
 import numpy as np
@@ -48,6 +49,7 @@ _LEAST_LOTS = 128
 # SkyServer allows 500,000 rows and 600 s a query, and 60 queries a minute. A whole download stays under 60.
 _ROWS_PER_QUERY = 25_000
 _TIMEOUT = 620
+_LONGEST_MESSAGE = 400
 
 
 class DownloadError(InputError):
@@ -57,9 +59,24 @@ class DownloadError(InputError):
 def fetch_sdss(rows: int = 30_000, *, refresh: bool = False) -> pd.DataFrame:
     """Download `rows` objects with clean photometry and redshifts, from all over the SDSS footprint.
 
-    Half are quasars, a quarter stars and a quarter galaxies. The columns are objid, ra, dec, class, redshift,
-    the model magnitudes u g r i z and their errors err_u ... err_z. Each reply is kept on disk, so a second
-    call needs no network and an interrupted one carries on; `refresh` asks the server again.
+    Half are quasars, a quarter stars and a quarter galaxies. Each reply is kept on disk, so a second call
+    needs no network and an interrupted one carries on.
+
+    Parameters
+    ----------
+    rows : int
+        From 100 to 500,000.
+    refresh : bool
+        Ask the server again, and not the cache.
+
+    Returns
+    -------
+    DataFrame
+        objid, ra, dec, class, redshift, the model magnitudes u g r i z and their errors err_u ... err_z.
+
+    Examples
+    --------
+    >>> catalogue = fetch_sdss(1000)  # doctest: +SKIP
     """
     if not (isinstance(rows, int | np.integer) and MIN_ROWS <= rows <= MAX_ROWS):
         raise InputError(
@@ -151,8 +168,8 @@ def _ask(query: str) -> str:
         response = reply.result()
         response.raise_for_status()
     except requests.HTTPError as error:
-        status = reply.result().status_code
-        raise DownloadError(f"SDSS SkyServer refused the query (HTTP {status}): try again later.") from error
+        status, text = reply.result().status_code, _message(reply.result().text)
+        raise DownloadError(f"SDSS SkyServer refused the query (HTTP {status}). {text}") from error
     except requests.ConnectionError as error:
         raise DownloadError(
             "SDSS SkyServer cannot be reached: check that this computer is online, and try again."
@@ -168,4 +185,13 @@ def _parse(reply: str) -> pd.DataFrame:
     try:
         return pd.read_csv(StringIO(reply), comment="#", usecols=_COLUMNS, dtype=types)
     except ValueError as error:
-        raise DownloadError("SDSS SkyServer sent an error in place of a table: try again later.") from error
+        raise DownloadError(f"SDSS SkyServer sent an error in place of a table. {_message(reply)}") from error
+
+
+def _message(reply: str) -> str:
+    """The server's own words, which tell a passing fault from one that will stay."""
+    from bs4 import BeautifulSoup
+
+    words = BeautifulSoup(f"<html>{reply}</html>", "html.parser").get_text(" ").split()
+    text = " ".join(word for word in words if word not in ("#Table1", "error_message") and word.isprintable())
+    return f"It says: {shorten(text, _LONGEST_MESSAGE)}" if text else "It gave no cause: try again later."

@@ -123,9 +123,12 @@ def test_a_damaged_or_unwritable_cache_costs_nothing(server, tmp_path, monkeypat
 @pytest.mark.parametrize(
     ("fault", "message"),
     [
-        ((503, "<html><body><h1>503 Service Unavailable</h1></body></html>"), "HTTP 503"),
-        ((200, ERROR_PAGE), "error in place of a table"),
-        ((200, "#Table1\nerror_message\nMaximum 60 queries allowed per minute"), "error in place of a table"),
+        (
+            (503, "<html><body><h1>503 Service Unavailable</h1></body></html>"),
+            "HTTP 503.*It says: 503 Service Unavailable$",
+        ),
+        ((200, ERROR_PAGE), "error in place of a table. It says: Skyserver Error$"),
+        ((200, "#Table1\nerror_message\nMaximum 60 queries allowed per minute"), "says: Maximum 60 queries"),
         ((200, ""), "error in place of a table"),
     ],
 )
