@@ -3,6 +3,7 @@
 import os
 import signal
 import sys
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import wraps
@@ -10,7 +11,7 @@ from typing import Any
 
 import typer
 
-from pdfe.errors import InputError, SeveralTables
+from pdfe.errors import InputError, InputWarning, SeveralTables
 
 FAILED, INTERRUPTED = 1, 130
 
@@ -23,7 +24,8 @@ def reporting(command: Callable[..., None]) -> Callable[..., None]:
         # As with Ctrl-C, the stack unwinds, which removes temporary files.
         previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
         try:
-            command(**options)
+            with _warnings_as_notes():
+                command(**options)
         except SeveralTables as error:
             stop(f"Error: {error} Pass --table NAME.", FAILED)
         except InputError as error:
@@ -39,6 +41,22 @@ def reporting(command: Callable[..., None]) -> Callable[..., None]:
             signal.signal(signal.SIGTERM, previous)
 
     return run
+
+
+@contextmanager
+def _warnings_as_notes() -> Iterator[None]:
+    """What the engine says of the user's data is shown as a sentence, without a line of our source."""
+    usual = warnings.showwarning
+
+    def show(message: Warning | str, category: type[Warning], *place: Any, **more: Any) -> None:
+        if issubclass(category, InputWarning):
+            note(str(message))
+        else:
+            usual(message, category, *place, **more)
+
+    with warnings.catch_warnings(action="default", category=InputWarning):
+        warnings.showwarning = show
+        yield
 
 
 def note(text: str) -> None:

@@ -13,7 +13,7 @@ from pdfe_app.cli.console import engine_progress
 
 def fetch(
     output: Annotated[
-        Path, Option("--output", "-o", metavar="TABLE", help="A .csv, .fits or .parquet file.")
+        Path, Option("--output", "-o", metavar="TABLE", help="A .csv, .ecsv, .fits, .parquet or .vot file.")
     ] = Path("sdss_dr17.csv"),
     rows: Annotated[int, Option(metavar="N", help="How many objects.")] = 30_000,
     refresh: Annotated[bool, Option("--refresh", help="Ask SDSS again, and not the cache.")] = False,

@@ -12,14 +12,14 @@ from pdfe_app.cli.console import note, progress_bar
 
 def score(
     model: Annotated[Path, Argument(help="A file from `pdfe fit`, the page or pdfe.save.")],
-    catalogues: Annotated[list[Path], Argument(help="Files, or folders of files.")],
+    catalogues: Annotated[list[Path], Argument(help="Files, or folders such as a HATS catalogue.")],
     output: Annotated[
         Path,
         Option(
             "--output",
             "-o",
             metavar="OUTPUT",
-            help="A .csv, .fits or .parquet file; or a folder, which gets a Parquet part for each catalogue.",
+            help="A .csv, .ecsv, .fits, .parquet or .vot file; or a folder, for a Parquet part a catalogue.",
         ),
     ],
     candidates: Annotated[
@@ -32,10 +32,11 @@ def score(
     scheduler: Annotated[
         str | None, Option(metavar="ADDRESS", help="Score the files on this Dask cluster.")
     ] = None,
+    zero_point: options.ZeroPoint = None,
     table: options.Table = None,
     overwrite: options.Overwrite = False,
 ) -> None:
-    """Add a model's ratio, probability and predicted class to every row.
+    """Add a model's scores to every row.
 
     Memory does not grow with the catalogue. A stopped run over several files resumes where it left off.
 
@@ -45,25 +46,32 @@ def score(
       pdfe score quasars.pdfe field.csv --candidates -o candidates.fits
       pdfe score quasars.pdfe survey/ -o scored/ --scheduler tcp://127.0.0.1:8786
     """
-    from pdfe.scoring.rows import scorer_for
-
-    classifier = pdfe.load(model)
+    fitted = pdfe.load(model)
     with progress_bar("Scoring") as show:
         tally = pdfe.score_files(
-            classifier,
+            fitted,
             catalogues,
             output,
             filters=options.split_names(filters),
+            roles=options.flux_roles(zero_point),
             table=table,
             only_candidates=candidates,
             overwrite=overwrite,
             scheduler=scheduler,
             progress=show,
         )
-    for sentence in tally.match.notes if tally.match else ():
+    if renamed := [f"{column} for {name}" for name, column in tally.columns.items() if column != name]:
+        note(f"Used {', '.join(renamed)}.")
+    for sentence in tally.assumed:
         note(sentence)
     if tally.kept_parts:
-        note(f"Skipped {tally.kept_parts:,} files that an earlier run finished; the counts leave them out.")
-    echo(f"Wrote {output}: {tally.candidates:,} of {tally.rows:,} rows are predicted {classifier.target_}.")
-    for sentence in scorer_for(classifier, options.split_names(filters)).summary(tally.counts):
+        note(f"Parts kept from an earlier run, and counted: {tally.kept_parts:,}.")
+    if tally.removed_parts:
+        note(
+            f"Parts removed, since their catalogues are no longer among the inputs: {tally.removed_parts:,}."
+        )
+    target = getattr(fitted, "target_", None)
+    outcome = "have a prediction" if target is None else f"are predicted {target}"
+    echo(f"Wrote {output}: {tally.candidates:,} of {tally.rows:,} rows {outcome}.")
+    for sentence in tally.summary:
         echo(sentence)

@@ -2,6 +2,7 @@ import os
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -134,3 +135,15 @@ def test_serve_hands_its_options_to_the_server(monkeypatch):
     monkeypatch.setattr("pdfe_app.server.serve", lambda *arguments: calls.append(tuple(map(str, arguments))))
     run("serve in.csv --port 8123 --no-browser")
     assert calls == [("in.csv", "8123", "False")]
+
+
+def test_score_lists_what_it_passes_over_and_counts_the_whole_output(rows):
+    run("fit in.csv -o model.pdfe")
+    Path("survey").mkdir()
+    Path("survey/README").write_text("Some words.\n")
+    rows[:500].to_csv("survey/a.csv", index=False)
+    run("score model.pdfe survey -o scored")
+    rows[500:].to_csv("survey/b.csv", index=False)
+    result = run("score model.pdfe survey -o scored")
+    assert "of 1,500 rows" in result.stdout
+    assert result.stderr.startswith("Passed over README: it holds no table")

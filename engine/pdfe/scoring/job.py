@@ -1,95 +1,121 @@
-"""Score one file into another, batch by batch, in memory that does not grow with its rows."""
+"""Score one file, batch by batch, in memory that does not grow with its rows."""
 
-from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+import warnings
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import copy_context
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 import pyarrow as pa
 
-from pdfe.classification.classifier import DensityClassifier
 from pdfe.errors import InputError
 from pdfe.photometry.matching import Match
 from pdfe.photometry.vectors import band_elements
-from pdfe.scoring.rows import out_of_the_way, scorer_for
-from pdfe.scoring.scorer import reasons_in
-from pdfe.tables.export import write_batches
+from pdfe.scoring.inputs import first_rows, telling_sample
+from pdfe.scoring.rows import out_of_the_way
+from pdfe.scoring.scorer import Scorer
+from pdfe.scoring.tally import Tally
+from pdfe.tables.columns import renamed
+from pdfe.tables.export import holds_vectors, write_batches
+from pdfe.tables.folders import Member
 from pdfe.tables.formats import open_table
 from pdfe.tables.frames import to_frame
-from pdfe.tables.vectors import split_vectors
+from pdfe.tables.metadata import as_header, provenance_in
+from pdfe.tables.source import Source
+from pdfe.tables.vectors import Elements, split_vectors
 
 Progress = Callable[[int, int | None, str], None]  # so many done, of so many, and of what
-STAMP = b"pdfe.scored"  # the key in a Parquet part's metadata that says what it was made from
+
+_CLASSIFIED = {"ratio", "probability", "predicted", "reason"}  # the mark of an output without a header
 
 
-@dataclass
-class Tally:
-    """What a run did. Rows in parts that an earlier run finished are not counted."""
+@dataclass(frozen=True)
+class Opened:
+    """A file whose first rows have been read."""
 
-    counts: Counter[str] = field(default_factory=Counter)
-    match: Match | None = None
-    kept_parts: int = 0
-
-    @property
-    def rows(self) -> int:
-        return self.counts["rows"]
-
-    @property
-    def candidates(self) -> int:
-        return self.counts["candidates"]
-
-    @property
-    def reasons(self) -> Counter[str]:
-        return reasons_in(self.counts)
-
-    def add(self, other: "Tally") -> None:
-        self.counts += other.counts
-        self.match = self.match or other.match
+    member: Member
+    source: Source
+    first: pa.Table
+    rest: Iterator[pa.Table]
 
 
 @dataclass(frozen=True)
 class Job:
     """How each file is scored. It travels to the workers."""
 
-    model: DensityClassifier
-    filters: Sequence[str] | None
+    scorer: Scorer
+    provenance: dict[str, str]
     table: str | None
     only_candidates: bool
 
-    def run(
-        self, catalogue: Path, output: Path, stamp: bytes = b"", progress: Progress | None = None
-    ) -> Tally:
-        tally = Tally()
-        with open_table(catalogue, self.table) as source:
+    @contextmanager
+    def open(self, member: Member) -> Iterator[Opened]:
+        # The reading thread silences its libraries, and Python's filters are shared by all threads.
+        with warnings.catch_warnings(), open_table(member.path, self.table) as source:
+            batches = map(member.completed, source.read(False))
+            yield Opened(member, source, first_rows(batches), batches)
 
-            def scored() -> Iterator[pa.Table]:
-                for batch in batches:
-                    try:
-                        batch = self._score(split_vectors(batch, band_elements(batch)), tally)
-                    except InputError as error:
-                        raise InputError(f"Cannot score {catalogue.name}: {error}") from None
-                    yield batch.replace_schema_metadata({STAMP: stamp} if stamp else None)
-                    if progress:
-                        progress(tally.rows, source.rows, "rows")
+    def is_output(self, schema: pa.Schema) -> bool:
+        """Whether a table was written by a run such as this."""
+        names = set(schema.names)
+        has_header = "model" in provenance_in(schema.metadata) and "reason" in names
+        return has_header or names >= _CLASSIFIED or names >= set(self.scorer.added)
 
-            # Reading and writing use one core each, so they run beside the scoring.
-            with _ahead(source.read(False)) as batches, _ahead(scored()) as results:
-                write_batches(results, output)
-        return tally
+    @contextmanager
+    def scored(
+        self, file: Opened, tally: Tally, progress: Progress | None = None
+    ) -> Iterator[Iterator[pa.Table]]:
+        """The file's batches with their scores, which are counted into `tally` as they are made."""
+        sample, elements = telling_sample(file.first, file.source, file.member)
+        with _naming(file.member.path):
+            match = self.scorer.match(to_frame(sample))
+        pairs = zip(self.scorer.variables.columns, match.variables.columns, strict=True)
+        columns = {name: column for name, column in pairs if name not in match.absent}
+        tally.add(Tally(columns=columns, assumed=list(match.notes), warnings=list(file.source.notes)))
 
-    def _score(self, batch: pa.Table, tally: Tally) -> pa.Table:
-        scorer = scorer_for(self.model, self.filters)
-        match = tally.match = tally.match or scorer.match(to_frame(batch))
-        scores = scorer.score(to_frame(batch.select(match.columns)), match)
-        selected = scorer.selected(scores)
-        tally.counts += scorer.count(scores)
-        batch = batch.rename_columns(out_of_the_way(batch.column_names, scorer.added))
-        for name in scores.column_names:
-            batch = batch.append_column(name, scores[name])
-        return batch.filter(selected) if self.only_candidates else batch
+        def each(batches: Iterator[pa.Table]) -> Iterator[pa.Table]:
+            for batch in batches:
+                with _naming(file.member.path):
+                    batch = self._with_scores(batch, match, elements, tally)
+                yield batch
+                if progress:
+                    progress(tally.rows, file.source.rows, "rows")
+
+        # Reading and writing use one core each, so they run beside the scoring.
+        with _ahead(chain([file.first], file.rest)) as batches, _ahead(each(batches)) as results:
+            yield results
+
+    def _with_scores(self, batch: pa.Table, match: Match, elements: Elements, tally: Tally) -> pa.Table:
+        rows = to_frame(split_vectors(batch, elements).select(match.columns))
+        scores = self.scorer.score(rows, match)
+        tally.counts.update(self.scorer.count(scores))
+        moved = out_of_the_way(batch.column_names, self.scorer.added)
+        batch = renamed(batch, (moved.get(name, name) for name in batch.column_names))
+        schema = pa.schema([*batch.schema, *scores.schema], as_header(self.provenance))
+        batch = pa.table([*batch.columns, *scores.columns], schema=schema)
+        return batch.filter(self.scorer.selected(scores)) if self.only_candidates else batch
+
+
+def write_output(batches: Iterable[pa.Table], output: Path) -> None:
+    """CSV has no vectors, so there each element of a short one gets a column."""
+
+    def split(batch: pa.Table) -> pa.Table:
+        # Without rows, only vectors of a fixed size have a length, and so every batch is split alike.
+        return split_vectors(batch, band_elements(batch[:0]))
+
+    write_batches(batches if holds_vectors(output) else map(split, batches), output)
+
+
+@contextmanager
+def _naming(catalogue: Path) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        error.args = (f"Cannot score {catalogue.name}: {error}", *error.args[1:])
+        raise
 
 
 @contextmanager
