@@ -33,6 +33,7 @@ def score(
         str | None, Option(metavar="ADDRESS", help="Score the files on this Dask cluster.")
     ] = None,
     zero_point: options.ZeroPoint = None,
+    no_extinction: options.NoExtinction = False,
     table: options.Table = None,
     overwrite: options.Overwrite = False,
 ) -> None:
@@ -53,7 +54,7 @@ def score(
             catalogues,
             output,
             filters=options.split_names(filters),
-            roles=options.flux_roles(zero_point),
+            roles=options.band_roles(zero_point, no_extinction),
             table=table,
             only_candidates=candidates,
             overwrite=overwrite,
