@@ -44,6 +44,7 @@ def fit(
     ] = options.Estimator.ADAPTIVE,
     zero_point: options.ZeroPoint = None,
     no_extinction: options.NoExtinction = False,
+    roles: options.Roles = None,
     table: options.Table = None,
     overwrite: options.Overwrite = False,
 ) -> None:
@@ -59,7 +60,7 @@ def fit(
     require_free(output, overwrite)
     analysis = read_analysis(
         *(catalogues, table, filters, cuts, within),
-        roles=options.band_roles(zero_point, no_extinction),
+        roles=options.band_roles(zero_point, no_extinction, roles),
         colours=colours,
         label=label,
         target=target,

@@ -1,12 +1,14 @@
 """The arguments and options that several commands share."""
 
+import json
 import re
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, BadParameter, Option
 
+_ROLES_EXAMPLE = """'{"F475": "band", "g": {"errors": "sigma_g"}}'"""
 _NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
 _RANGE = re.compile(
     rf"(?:(?P<low>{_NUMBER}) *<=? *)?(?P<name>[^<>=]+?)"
@@ -49,6 +51,9 @@ NoExtinction = Annotated[
     bool,
     Option("--no-extinction", help="The magnitudes are dereddened already: ignore columns of extinction."),
 ]
+Roles = Annotated[
+    str | None, Option(metavar="JSON", help=f"Correct what columns are taken for: {_ROLES_EXAMPLE}.")
+]
 Table = Annotated[str | None, Option(metavar="NAME", help="Which table of a file that holds several.")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace an existing output.")]
 
@@ -76,9 +81,15 @@ def parse_ranges(texts: list[str] | None) -> dict[str, tuple[float | None, float
     return ranges
 
 
-def band_roles(zero_point: float | None, no_extinction: bool) -> dict[str, dict[str, float | None]]:
-    """The corrections that these two options make to every band."""
-    details: dict[str, float | None] = {} if zero_point is None else {"zero_point": zero_point}
+def band_roles(zero_point: float | None, no_extinction: bool, roles: str | None = None) -> dict[str, Any]:
+    """The corrections of `--roles`, with those that the other two options make to every band."""
+    try:
+        corrections = json.loads(roles or "{}")
+        every_band = {**corrections.get("*", {})}
+    except (ValueError, TypeError, AttributeError):
+        raise BadParameter(f"--roles takes a JSON object, such as {_ROLES_EXAMPLE}.") from None
+    if zero_point is not None:
+        every_band["zero_point"] = zero_point
     if no_extinction:
-        details["extinction"] = None
-    return {"*": details} if details else {}
+        every_band["extinction"] = None
+    return corrections | ({"*": every_band} if every_band else {})

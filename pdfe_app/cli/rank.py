@@ -28,6 +28,7 @@ def rank(
     estimator: Annotated[Literal["adaptive", "paper"], Option(help="The density estimator.")] = "adaptive",
     zero_point: options.ZeroPoint = None,
     no_extinction: options.NoExtinction = False,
+    roles: options.Roles = None,
     table: options.Table = None,
     overwrite: options.Overwrite = False,
 ) -> None:
@@ -47,7 +48,7 @@ def rank(
         require_free(output, overwrite)
     analysis = read_analysis(
         *(catalogues, table, filters, cuts, within),
-        roles=options.band_roles(zero_point, no_extinction),
+        roles=options.band_roles(zero_point, no_extinction, roles),
         colours=colours,
         label=label,
         target=target,

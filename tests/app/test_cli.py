@@ -94,6 +94,7 @@ def test_fit_sets_a_purity_or_says_what_can_be_had(rows):
         ("rank in.csv -o table.xlsx", 1, "must end in"),
         ("fit in.csv -o in.csv --overwrite", 1, "would replace the catalogue"),
         ("rank in.csv -o in.csv --overwrite", 1, "would replace the catalogue"),
+        ("fit in.csv --roles [1] -o model", 2, "takes a JSON object"),
         ("fit in.csv --cut g=20 -o model", 2, "is no range"),
         ("fit in.csv --cut 23<g<22 -o model", 1, "reversed"),
         ("fit in.csv -o nowhere/model", 1, "no folder"),
