@@ -25,7 +25,7 @@ _SERVE = [sys.executable, "-m", "pdfe_app.cli", "serve", "--no-browser", "--port
 
 def link(**settings: Any) -> str:
     """The query string that opens the page with these settings."""
-    return "?" + urlencode({"settings": json.dumps({"version": 1, **settings})})
+    return "?" + urlencode({"settings": json.dumps({"version": 2, **settings})})
 
 
 def launch_chromium(playwright: Playwright) -> Browser:
@@ -79,7 +79,7 @@ class Tab:
 
     def __init__(self, browser: Browser, scale: float = 1) -> None:
         self.page = browser.new_page(viewport={"width": 1366, "height": 768}, device_scale_factor=scale)
-        self.page.set_default_timeout(PATIENCE * 1000 / 4)
+        self.page.set_default_timeout(PATIENCE * 1000 / 2)
         self.problems: list[str] = []
         self.page.add_init_script(path=Path(__file__).with_name("driver.js"))
         self.page.route(re.compile(r"^(?!http://127\.0\.0\.1:)"), self._block)
@@ -166,7 +166,7 @@ class Tab:
 
     def rows(self, title: str) -> list[list[str]]:
         """The cells on a table's current page."""
-        cells = """(rows) => rows.map((row) => [...row.querySelectorAll(".tabulator-cell")]
+        cells = """(rows) => rows.map((row) => [...row.querySelectorAll("[tabulator-field]")]
             .filter((cell) => cell.checkVisibility()).map((cell) => cell.textContent.trim()))"""
         return self.card(title).locator(".tabulator-row").evaluate_all(cells)
 

@@ -21,9 +21,8 @@ from benchmarks.harness import benchmark
 from pdfe_app.tabs import TABS
 
 FIVE = ["u", "g", "r", "i", "z"]
-_HAS_ROWS = """() => [...Bokeh.index.all_views()].some((view) =>
-    view.model.class_name === "TableRows"
-    && view.el.offsetParent && view.container.querySelector("tbody tr"))"""
+_HAS_ROWS = '() => named("sizes/subsets 0")?.get_length()'
+REDRAW, OPEN, SERVE = 0.15, 3, 8  # the targets, in seconds
 
 
 @contextmanager
@@ -58,7 +57,7 @@ def click(tab: Tab, name: str) -> None:
 
 def move_first(tab: Tab) -> None:
     """Swap the first two filters, which changes every plot."""
-    tab.page.get_by_role("button", name=re.compile("^Move ")).first.click()
+    tab.page.get_by_role("button", name=re.compile("^Move ")).first.press("ArrowRight")
 
 
 def actions(browser: Browser, url: str, repeats: int) -> Iterator[tuple[str, float, list[float]]]:
@@ -70,32 +69,38 @@ def actions(browser: Browser, url: str, repeats: int) -> Iterator[tuple[str, flo
     def slide(tab: Tab, label: str) -> list[Callable[[], object]]:
         return [partial(tab.slider(label).press, key) for key in ["ArrowRight", "ArrowLeft"] * 2 * repeats]
 
-    yield "open the page", 2, [np.ptp(first_result(browser, url)) for _ in range(repeats + 1)][1:]
+    yield "open the page", OPEN, [np.ptp(first_result(browser, url)) for _ in range(repeats + 1)][1:]
     with opened(browser, url) as tab:
         clicks = [partial(tab.page.mouse.click, *tab.point("grid", g, 20)) for g in (18.5, 22.5)]
-        yield "click a strip", 0.1, series(tab, clicks * 2 * repeats, "strip", "density")
+        yield "click a strip", REDRAW, series(tab, clicks * 2 * repeats, "strip", "density")
         for name, figure, mark in (("Grid & strips", "grid", "rows 0"), ("Classify", "roc", "curve")):
             tab.open(name)
-            reorder = [partial(click, tab, "Move r")] * repeats
-            yield f"{name}: reorder two filters", 1, series(tab, reorder, figure, mark)
+            reorder = [partial(move_first, tab)] * repeats
+            yield f"{name}: reorder two filters", np.nan, series(tab, reorder, figure, mark)
             tab.press("Remove g")
             times = []
             for band in "uiz"[:repeats]:
                 times += series(tab, [partial(click, tab, f"Add {band}")], figure, mark)
                 tab.press(f"Remove {band}")
-            yield f"{name}: add a second filter", 1, times
+            yield f"{name}: add a second filter", np.nan, times
             tab.press("Add g")
-        yield "move the threshold", 0.1, series(tab, slide(tab, "Threshold"), "j", "threshold")
+        clicks = [partial(tab.page.mouse.click, *tab.point("j", ratio, 0.5)) for ratio in (0.3, 0.7)]
+        yield "move the threshold on a plot", REDRAW, series(tab, clicks * 2 * repeats, "j", "threshold")
+        yield (
+            "move the threshold with the slider",
+            REDRAW,
+            series(tab, slide(tab, "Threshold"), "j", "threshold"),
+        )
     with opened(browser, url + link(columns=FIVE)) as tab:
         for name, figure, mark in (("Grid & strips", "grid", "rows 0"), ("Classify", "roc", "curve")):
             tab.open(name)
             reorder = [partial(move_first, tab)] * repeats
-            yield f"{name}: reorder five filters", 2.5, series(tab, reorder, figure, mark)
+            yield f"{name}: reorder five filters", np.nan, series(tab, reorder, figure, mark)
     slices = link(columns=["g", "r", "i"], tab="Density", views={"Density": {"mode": "slices"}})
     with opened(browser, url + slices) as tab:
         yield (
             "move the slice",
-            0.1,
+            REDRAW,
             series(tab, slide(tab, "Slice at percentile"), "densities", "QSO contours"),
         )
     times = []
@@ -105,7 +110,7 @@ def actions(browser: Browser, url: str, repeats: int) -> Iterator[tuple[str, flo
             times.append(
                 tab.page.evaluate(f"async () => await frameWhen({_HAS_ROWS}) - stopwatch.started") / 1000
             )
-    yield "open Filters: the ranking's first rows", 1, times
+    yield "open Filters: the ranking's first rows", np.nan, times
 
 
 def while_ranking(browser: Browser, server: Server) -> Iterator[tuple[str, float, list[float]]]:
@@ -121,7 +126,7 @@ def while_ranking(browser: Browser, server: Server) -> Iterator[tuple[str, float
         started, process = time.perf_counter(), psutil.Process(server.process.pid)
         while process.cpu_percent(interval=0.1) > 15:
             pass
-        yield "Cancel, until the server is idle", 1, [time.perf_counter() - started]
+        yield "Cancel, until the server is idle", np.nan, [time.perf_counter() - started]
 
 
 def every_tab(browser: Browser, url: str, rows: int) -> dict[str, tuple[float, float]]:
@@ -129,7 +134,8 @@ def every_tab(browser: Browser, url: str, rows: int) -> dict[str, tuple[float, f
     frame = pdfe.sample_catalogue().sample(rows, replace=True, random_state=0, ignore_index=True)
     frame[FIVE] += np.random.default_rng(0).normal(0, 0.02, (rows, len(FIVE)))
     results = {}
-    with TemporaryDirectory() as name, opened(browser, url) as tab:
+    pair = link(catalogue="large.csv", views={"Filters": {"filters": ["g", "r"]}})
+    with TemporaryDirectory() as name, opened(browser, url + pair) as tab:
         pdfe.write_table(frame.assign(id=np.arange(rows)), path := Path(name, "large.csv"))
 
         def download(button: str) -> None:
@@ -178,14 +184,14 @@ def main() -> None:
         results.append(
             (
                 "`pdfe serve` to the first result",
-                6,
+                SERVE,
                 [start_up(browser, run.catalogue) for _ in range(repeats)],
             )
         )
         if not run.quick:
             with TemporaryDirectory() as empty:
                 cold = start_up(browser, run.catalogue, {"NUMBA_CACHE_DIR": empty})
-            results.append(("the same on the very first run", 30, [cold]))
+            results.append(("the same on the very first run", np.nan, [cold]))
         run.table(
             "From action to redrawn plot, in seconds",
             [

@@ -51,13 +51,13 @@ def button(
 
 def menu(label: str, width: int | None = 140, kind: str = "", **params: Any) -> widgets.Select:
     """A drop-down with no parameter behind it: see `display` and `on_edit`."""
-    return widgets.Select(label=label, width=width, **_style(f"field {kind}", params))
+    return widgets.Select(label=label, **_style(f"field {kind}", _widening(width) | params))
 
 
 def select(parameter: param.Parameter, label: str, width: int | None = 140, **params: Any) -> widgets.Select:
     """A drop-down of a `Selector`. If the choices depend on the data, pass another kind and `display`."""
     if isinstance(parameter, param.Selector) and None not in parameter.objects:
-        return widgets.Select.from_param(parameter, label=label, width=width, **_style("field", params))
+        return widgets.Select.from_param(parameter, label=label, **_style("field", _widening(width) | params))
     on_edit(widget := menu(label, width, **params), lambda new: setattr(parameter.owner, parameter.name, new))
     return widget
 
@@ -123,6 +123,11 @@ def _style(classes: str, params: dict[str, Any]) -> dict[str, Any]:
     margin = (4, 0) if "field" in classes else 0  # room for the label on the border
     style = {"css_classes": classes.split(), "stylesheets": [source("widgets.css")], "margin": margin}
     return style | params
+
+
+def _widening(width: int | None) -> dict[str, Any]:
+    """A menu is at least `width` wide, and grows for long names."""
+    return {"width": None, "min_width": width, "max_width": 300}
 
 
 def _slider_style(width: int, decimals: int, params: dict[str, Any]) -> dict[str, Any]:

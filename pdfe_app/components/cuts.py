@@ -21,7 +21,7 @@ class Ranges(pn.viewable.Viewer):
         self._names: Sequence[str] = ()
         self._lines: dict[str, pn.Row] = {}
         self.boxes: dict[str, list[Any]] = {}
-        self.menu = controls.menu(f"Add a {label.lower()}", 118, "adder unlabelled", margin=0)
+        self.menu = controls.menu(f"Add a {label.lower()}", 118, "adder unlabelled", margin=0, max_width=118)
         self.lines = stack(visible=False)
         controls.on_edit(self.menu, self._on_menu)
 

@@ -79,8 +79,9 @@ class Table(Card):
         pdfe.write_table(self._exported, path)
 
     def _fill(self) -> None:
-        """The fields have fixed names, so that the catalogue's own are only ever escaped titles."""
-        cells = {f"c{place}": _cells(column) for place, (_, column) in enumerate(self.frame.items())}
+        """A field is named for its kind and place, such as "f0". The catalogue's names are escaped titles."""
+        columns = (_cells(column) for _, column in self.frame.items())
+        cells = {f"{values.dtype.kind}{place}": values for place, values in enumerate(columns)}
         shown = pd.DataFrame(cells, copy=False)
         page_size = int(np.clip(_MOST_CELLS // max(len(cells), 1), 10, 50))
         changes: dict[str, Any] = {"value": shown, "page_size": page_size, "page": 1}

@@ -4,11 +4,13 @@ A web site can point a name of its own at 127.0.0.1, and the browser would then 
 Such a request still carries that name as its Host. Any port will do, since a tunnel may start from any.
 """
 
+import asyncio
 from collections.abc import Iterable
 from typing import Any
 
 from bokeh.server.auth_provider import AuthProvider
 from tornado.web import HTTPError
+from tornado.websocket import WebSocketHandler
 
 LOCAL_NAMES = ("localhost", "127.0.0.1", "[::1]")
 
@@ -30,6 +32,8 @@ class HostCheck(AuthProvider):
     def get_user_async(self) -> Any:
         async def get_user(handler: Any) -> str:
             check_host(handler.request, self.names)
+            if isinstance(handler, WebSocketHandler):
+                asyncio.get_running_loop().call_later(0.1, _send_without_delay, handler)
             return "user"
 
         return get_user
@@ -37,3 +41,9 @@ class HostCheck(AuthProvider):
     @property
     def login_url(self) -> str:
         return "/"  # Bokeh wants one, though nobody is sent there
+
+
+def _send_without_delay(handler: WebSocketHandler) -> None:
+    """Bokeh writes a change in several small frames, which TCP would hold back for up to 40 ms."""
+    if handler.ws_connection is not None:
+        handler.set_nodelay(True)

@@ -133,9 +133,11 @@ def test_fetch_writes_the_download(tmp_path, monkeypatch):
 
 def test_serve_hands_its_options_to_the_server(monkeypatch):
     calls = []
-    monkeypatch.setattr("pdfe_app.server.serve", lambda *arguments: calls.append(tuple(map(str, arguments))))
-    run("serve in.csv --port 8123 --no-browser")
-    assert calls == [("in.csv", "8123", "False")]
+    monkeypatch.setattr(
+        "pdfe_app.server.serve.serve", lambda *arguments: calls.append(tuple(map(str, arguments)))
+    )
+    run("serve in.csv --port 8123 --no-browser --allow-host lab.example")
+    assert calls == [("in.csv", "8123", "False", "['lab.example']")]
 
 
 def test_score_lists_what_it_passes_over_and_counts_the_whole_output(rows):

@@ -29,6 +29,7 @@ def test_names_stay_text_and_ids_keep_every_digit(app, tmp_path):
     app.open("Catalogue")
     assert app.rows("Rows")[0][0] == str(FIRST_ID)
     assert app.page.get_by_text(path.name, exact=True).is_visible()
+    assert app.card("Rows").last.get_by_role("columnheader", name="<b>u</b>").is_visible()
     assert app.page.locator("b:text-is('u'), img[src=x]").count() == 0
     saved = app.download(app.card("Rows").last.get_by_role("button", name="CSV"), tmp_path)
     with saved.open(encoding="utf-8-sig") as file:

@@ -1,7 +1,7 @@
 from benchmarks.driver import link
 from pdfe_app.tabs import TABS
 
-CONTROLS = "button:visible, select:visible, input:visible, [role=combobox]:visible"
+CONTROLS = "button:visible, select:visible, input:visible, [role=slider]:visible"
 # Within a row of tabs or segments the arrow keys move on, so one stop for the row is enough.
 OUT_OF_REACH = """(controls) => controls.filter((control) => {
     const row = control.closest("[role=tablist], [role=group]")
@@ -13,7 +13,7 @@ OUT_OF_REACH = """(controls) => controls.filter((control) => {
 
 def test_every_tab_fills_the_window_and_takes_the_keyboard(new_tab):
     app = new_tab(link(dark=True, views={"Filters": {"filters": ["g", "r"]}}))
-    assert app.page.locator("html.dark").count()
+    assert app.page.locator(".window.dark").count()
     for tab in TABS:
         app.open(tab)
         cards = app.page.locator(".card:visible").all()

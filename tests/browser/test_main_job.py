@@ -42,7 +42,8 @@ def test_from_the_opening_result_to_a_list_of_candidates(app, tmp_path):
 
     app.press("Adaptive")
     app.open("Classify")
-    evaluation = pdfe.evaluate(pdfe.DensityClassifier(target="QSO"), frame[["g", "u"]], frame["class"])
+    analysis = pdfe.Analysis(frame, ["g", "u"])
+    evaluation = analysis.evaluation()
     curve = app.plotted("roc", "curve")
     area = roc_auc_score(evaluation.truth, evaluation.log_ratio)
     assert np.trapezoid(curve["y"], curve["x"]) == pytest.approx(area, abs=0.002)
@@ -55,7 +56,7 @@ def test_from_the_opening_result_to_a_list_of_candidates(app, tmp_path):
     (others := small_catalogue(300, seed=1)[["objid", "u", "g"]]).to_parquet(tmp_path / "others.parquet")
     app.press("Candidates")
     app.upload(tmp_path / "others.parquet", button="Score another catalogue")
-    wanted = others["objid"][evaluation.classifier.ratio(others) >= threshold].tolist()
+    wanted = others["objid"][analysis.classifier().ratio(others) >= threshold].tolist()
     assert int(app.rows("Candidates")[0][0]) in wanted and wanted[0] >= FIRST_ID
     saved = app.download(app.card("Candidates").get_by_role("button", name="FITS"), tmp_path)
     assert sorted(pdfe.read_catalogue(saved)["objid"]) == wanted
@@ -113,11 +114,10 @@ def test_a_link_restores_the_view_in_a_tab_that_shares_nothing(new_tab, tmp_path
 
 
 def test_without_live_cuts_and_a_dragged_order_wait_for_estimate(app):
-    app.page.get_by_text("Live", exact=True).click()
+    app.switch("Live")
     app.page.get_by_label("Add a range cut").select_option("r")
-    for side, value in {"lowest": "19", "highest": "20.5"}.items():
-        app.page.get_by_label(f"{side} r").fill(value)
-        app.page.get_by_label(f"{side} r").press("Enter")
+    app.type("lowest r", "19")
+    app.type("highest r", "20.5")
     app.page.locator(".chosen").last.drag_to(app.page.locator(".chosen").first)
     app.settle()
     assert "stale" in app.page.locator(".status").text_content()

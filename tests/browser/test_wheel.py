@@ -48,7 +48,7 @@ def test_the_first_page_says_that_it_compiles_and_opens_on_the_sample(installed,
         assert "simulated" in tab.page.get_by_text("simulated").first.inner_text().lower()
         assert max(tab.plotted("roc", "curve")["y"]) == 1
         assert not tab.problems
-    tab.page.locator("html.lost").wait_for()  # the page says that its server has stopped
+    tab.page.get_by_text("The server has stopped").wait_for()
     tab.close()
 
 
