@@ -7,12 +7,13 @@ run: .venv/.app .venv/.kernels
 	$(BIN)/pdfe serve
 
 test: .venv/.dev .venv/.kernels
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv
