@@ -17,6 +17,9 @@ from .classification.ranking import ranking_table as ranking_table
 from .classification.rules import AtThreshold as AtThreshold
 from .classification.rules import BestJ as BestJ
 from .classification.rules import ForPurity as ForPurity
+from .conditional.by_class import ConditionalByClass as ConditionalByClass
+from .conditional.estimator import ConditionalDensity as ConditionalDensity
+from .conditional.evaluation import evaluate_conditional as evaluate_conditional
 from .datasets.sample import sample_catalogue as sample_catalogue
 from .datasets.sdss import fetch_sdss as fetch_sdss
 from .deconvolution.edr import EDR as EDR

@@ -14,6 +14,9 @@ from pdfe.classification.labelled import Labelled, number_objects
 from pdfe.classification.purity import require_prior
 from pdfe.classification.ranking import Subset, rank_on, ranking_table
 from pdfe.classification.rules import AtThreshold, BestJ, ForPurity, Rule
+from pdfe.conditional.predictor import Predictor
+from pdfe.conditional.ranking import predictor_table
+from pdfe.conditional.study import Study, predicted_column
 from pdfe.core.base import Density
 from pdfe.core.once import Once
 from pdfe.core.validation import MAX_VARIABLES, Ints, Table, quoted
@@ -69,6 +72,9 @@ class Analysis:
         The target's share of the objects to be scored; by default its share of the catalogue.
     rule : BestJ, ForPurity or AtThreshold, optional
         How the threshold is chosen; by default `BestJ()`.
+    predict : str, optional
+        A column to give a density of, such as "redshift". See `conditional`. `evaluation` and the ranking are
+        then of that density, among the target's rows if there are classes.
 
     Examples
     --------
@@ -96,6 +102,7 @@ class Analysis:
         roles: Roles | Corrections | None = None,
         prior: float | None = None,
         rule: Rule | None = None,
+        predict: str | None = None,
     ) -> None:
         if estimator not in ESTIMATORS:
             raise InputError(f"The estimator is one of {quoted(ESTIMATORS)}, not {estimator!r}.")
@@ -105,9 +112,9 @@ class Analysis:
         )
         self.roles = as_roles(self.catalogue, roles)
         filters = filters.split(",") if isinstance(filters, str) else filters
-        self.filters = tuple(
-            self.roles.bands if filters is None else find_filters(self.catalogue, filters, self.roles)
-        )
+        self.predict = None if predict is None else predicted_column(self.catalogue, predict, self.roles)
+        bands = [band for band in self.roles.bands if band != self.predict]
+        self.filters = tuple(bands if filters is None else find_filters(self.catalogue, filters, self.roles))
         self.label = self.roles.label if label is None else self._column(label or None)
         self.target = self._class(target)
         self.colours, self.weights = colours, self._column(weights)
@@ -134,7 +141,9 @@ class Analysis:
         Selection
             As from `select_rows`, with the other rows counted in `left_out`.
         """
-        return self._once("selection", lambda: self._select(self.variables, self.estimator == "edr"))
+        return self._once(
+            "selection", lambda: self._select(self.variables, self.estimator == "edr" or bool(self.predict))
+        )
 
     def density(self, order: Iterable[int] | None = None) -> Density:
         """The chosen estimator, unfitted.
@@ -168,7 +177,18 @@ class Analysis:
         threshold = self.rule.threshold if isinstance(self.rule, AtThreshold) else fitted.threshold_
         return fitted.deciding_at(threshold, self.prior)
 
-    def evaluation(self, density: Density | None = None) -> Evaluation:
+    def conditional(self) -> Predictor:
+        """The model of the column `predict`, as `pdfe fit --predict` gives it.
+
+        Returns
+        -------
+        ConditionalDensity, or ConditionalByClass if the rows have classes
+        """
+        study = self._study()
+        untargeted = study.has_classes and self.selection().target is None
+        return study.model((self.replace(target=study.tested_class) if untargeted else self).classifier)
+
+    def evaluation(self, density: Density | None = None) -> Evaluation | Any:
         """How the classifier does on 30% of the rows, when it is fitted to the rest.
 
         Parameters
@@ -178,9 +198,11 @@ class Analysis:
 
         Returns
         -------
-        Evaluation
+        Evaluation, or with `predict` a ConditionalEvaluation
             Its `test` gives positions among the rows of `selection`.
         """
+        if self.predict:
+            return self._study().evaluation()
 
         def test() -> Evaluation:
             classifier = self._unfitted().set_params(density=density or self.density())
@@ -189,13 +211,16 @@ class Analysis:
         tested = test() if density else self._once("evaluation", test)
         return tested.decided_by(self.rule, self.prior)
 
-    def ranked_subsets(self) -> Iterator[Subset]:
+    def ranked_subsets(self) -> Iterator[Subset | Any]:
         """Evaluate each subset of the filters, as `rank_filters` does. A call goes on where the last stopped.
 
         Returns
         -------
-        iterator of RankedSubset and UnrankedSubset
+        iterator of RankedSubset and UnrankedSubset, or with `predict` of PredictingSubset
         """
+        if self.predict:
+            yield from self._study().ranked_subsets()
+            return
         finished: dict[tuple[str, ...], Subset] = self._once("ranked", dict)
         for subset in rank_on(self._unfitted(), *self._train_and_test(), list(finished.values())):
             finished[subset.filters] = subset
@@ -207,9 +232,9 @@ class Analysis:
         Returns
         -------
         DataFrame
-            As from `ranking_table`.
+            As from `ranking_table`, or with `predict` from `predictor_table`.
         """
-        return ranking_table(self.ranked_subsets())
+        return (predictor_table if self.predict else ranking_table)(self.ranked_subsets())
 
     def replace(self, **changes: Any) -> "Analysis":
         """The same analysis with other choices. If only the prior and the rule change, the fits are kept.
@@ -304,6 +329,7 @@ class Analysis:
             "strips",
             "prior",
             "rule",
+            "predict",
         )
         choices = {"filters": list(self.filters)} | {name: getattr(self, name) for name in names}
         choices |= {"label": self.label or False, "roles": self.roles.corrections}
@@ -321,6 +347,8 @@ class Analysis:
     def _describe(self) -> Variables:
         if not self.filters:
             raise InputError(f"Choose at least one filter, among {quoted(self.roles.numeric[:12])}.")
+        if self.predict in self.filters:
+            raise InputError(f"Column {self.predict!r} is to be predicted, so it cannot be a filter too.")
         if self.label in self.filters:
             raise InputError(f"Column {self.label!r} holds the classes, so it cannot be a filter too.")
         if self.estimator == "edr" and (
@@ -332,6 +360,12 @@ class Analysis:
     def _select(self, variables: Variables, keep_incomplete: bool) -> Selection:
         choices: dict[str, Any] = {"weights": self.weights, "target": self.target, "within": self.within}
         return select_rows(self.catalogue, variables, self.label, self.cuts, keep_incomplete, **choices)
+
+    def _study(self) -> Study:
+        if (column := self.predict) is None:
+            raise InputError('Name the column to predict, as in Analysis(catalogue, predict="redshift").')
+        choices = (self.variables, column, column == self.roles.redshift, self.cuts)
+        return self._once("study", lambda: Study(self.selection(), *choices))
 
     def _unfitted(self) -> DensityClassifier:
         selection = self.selection()

@@ -8,7 +8,7 @@ from typer import BadParameter, Option, echo
 import pdfe
 from pdfe.core.atomic import require_apart, require_free
 from pdfe_app.cli import options
-from pdfe_app.cli.console import engine_progress
+from pdfe_app.cli.console import engine_progress, note
 from pdfe_app.cli.training import read_analysis
 
 
@@ -26,7 +26,9 @@ def fit(
     catalogues: options.Labelled,
     output: Annotated[Path, Option("--output", "-o", metavar="MODEL", help="The model file to write.")],
     filters: options.Filters = None,
+    predict: options.Predict = None,
     label: options.Label = None,
+    no_classes: options.NoClasses = False,
     target: options.Target = None,
     within: options.Within = None,
     cuts: options.Cuts = None,
@@ -48,13 +50,14 @@ def fit(
     table: options.Table = None,
     overwrite: options.Overwrite = False,
 ) -> None:
-    """Fit a classifier and save it for `pdfe score`.
+    """Fit a classifier, or a model of redshifts, and save it for `pdfe score`.
 
     \b
     Examples:
       pdfe fit sdss.csv -o quasars.pdfe
       pdfe fit sdss.csv --filters u,g,r --prior 0.02 --purity 0.9 -o pure.pdfe
       pdfe fit sdss.csv --within '2.2<redshift<3.5' --cut 'r<22' -o forest.pdfe
+      pdfe fit sdss.csv --predict redshift -o redshifts.pdfe
     """
     require_apart(output, catalogues)
     require_free(output, overwrite)
@@ -62,13 +65,28 @@ def fit(
         *(catalogues, table, filters, cuts, within),
         roles=options.band_roles(zero_point, no_extinction, roles),
         colours=colours,
-        label=label,
+        predict=predict,
+        label=False if no_classes else label,
         target=target,
         weights=weights,
         estimator=estimator.value,
         prior=prior,
         rule=None if purity is None else pdfe.ForPurity(purity),
     )
+    (_save_classifier if predict is None else _save_conditional)(analysis, output)
+
+
+def _save_conditional(analysis: "pdfe.Analysis", output: Path) -> None:
+    with engine_progress("Fitting"):
+        model = analysis.conditional()
+    pdfe.save(model, output)
+    for reason, count in model.left_out_.items():
+        note(f"Not used for {model.predicted_}: {count:,} rows in which {reason}.")
+    classes = f" for each of {', '.join(map(str, model.classes_))}" if hasattr(model, "classes_") else ""
+    echo(f"Saved {output}: the density of {model.predicted_}{classes}, from {model.n_rows_:,} rows.")
+
+
+def _save_classifier(analysis: "pdfe.Analysis", output: Path) -> None:
     with engine_progress("Fitting"):
         model = analysis.classifier()
     pdfe.save(model, output)

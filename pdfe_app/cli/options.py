@@ -43,6 +43,10 @@ Within = Annotated[
     list[str] | None,
     Option(metavar="RANGE", help="Narrow the target, such as '2.2<redshift<3.5'. Repeatable."),
 ]
+Predict = Annotated[
+    str | None, Option(metavar="COLUMN", help="Give the density of this column, such as redshift.")
+]
+NoClasses = Annotated[bool, Option("--no-classes", help="With --predict, treat all rows as one class.")]
 Weights = Annotated[str | None, Option(metavar="COLUMN", help="How much each row counts.")]
 ZeroPoint = Annotated[
     float | None, Option(metavar="MAG", help="The magnitude of a flux of 1, where the file does not say.")

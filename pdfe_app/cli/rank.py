@@ -1,7 +1,7 @@
 """`pdfe rank`."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Option, echo
 
@@ -11,11 +11,16 @@ from pdfe_app.cli import options
 from pdfe_app.cli.console import engine_progress, note
 from pdfe_app.cli.training import read_analysis
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 
 def rank(
     catalogues: options.Labelled,
     filters: options.Filters = None,
+    predict: options.Predict = None,
     label: options.Label = None,
+    no_classes: options.NoClasses = False,
     target: options.Target = None,
     within: options.Within = None,
     cuts: options.Cuts = None,
@@ -32,13 +37,14 @@ def rank(
     table: options.Table = None,
     overwrite: options.Overwrite = False,
 ) -> None:
-    """Rank the subsets of filters by how well they pick out a class.
+    """Rank the subsets of filters by how well they pick out a class, or predict a column.
 
     \b
     Examples:
       pdfe rank sdss.csv
       pdfe rank sdss.fits --filters u,g,r --target STAR -o ranking.csv
       pdfe rank quasars.csv stars.csv galaxies.csv
+      pdfe rank sdss.csv --predict redshift --target GALAXY
     """
     from pdfe.tables.export import require_format
 
@@ -50,7 +56,8 @@ def rank(
         *(catalogues, table, filters, cuts, within),
         roles=options.band_roles(zero_point, no_extinction, roles),
         colours=colours,
-        label=label,
+        predict=predict,
+        label=False if no_classes else label,
         target=target,
         weights=weights,
         estimator=estimator,
@@ -59,6 +66,19 @@ def rank(
         ranking = analysis.ranking()
     if output is not None:
         pdfe.write_table(ranking, output)
+    if predict is None:
+        _show_classes(ranking)
+    else:
+        _show_predictors(ranking, analysis.evaluation().rows_are)
+
+
+def _show_predictors(ranking: "pd.DataFrame", rows_are: str) -> None:
+    hidden = ["n_filters", "rows", "pit_ks", "coverage95"]
+    echo(ranking.drop(columns=hidden).to_string(index=False, float_format="{:.4f}".format))
+    note(f"The order is by cde_loss, lowest first, on the same {ranking['rows'].iloc[0]:,} {rows_are}.")
+
+
+def _show_classes(ranking: "pd.DataFrame") -> None:
     ranked = ranking[ranking["auc"].notna()]
     hidden = ["n_filters", "accuracy", "j", "threshold", "test_rows", "reason"]
     echo(ranked.drop(columns=hidden, errors="ignore").to_string(index=False, float_format="{:.4f}".format))

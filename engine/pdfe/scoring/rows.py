@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from pdfe.classification.classifier import DensityClassifier
+from pdfe.conditional.predictor import Predictor
 from pdfe.core.validation import Table
 from pdfe.errors import InputError
 from pdfe.photometry.corrections import Corrections
@@ -13,6 +14,7 @@ from pdfe.photometry.roles import Roles
 from pdfe.photometry.vectors import as_catalogue
 from pdfe.scoring.classes import ClassScorer
 from pdfe.scoring.scorer import Scorer
+from pdfe.scoring.values import ValueScorer
 from pdfe.tables.columns import distinct_names
 from pdfe.tables.frames import to_frame
 
@@ -22,17 +24,24 @@ def score_catalogue(
     catalogue: Table,
     filters: Sequence[str] | None = None,
     roles: Roles | Corrections | None = None,
+    *,
+    above: float | None = None,
+    pdfs: bool = False,
 ) -> pd.DataFrame:
     """Add a model's scores to every row of a catalogue. A row's scores do not depend on the other rows.
 
     Parameters
     ----------
-    model : DensityClassifier
+    model : DensityClassifier, ConditionalDensity or ConditionalByClass
     catalogue : DataFrame or astropy table
     filters : sequence of str, optional
         The catalogue's column for each of the model's, where the names don't show it.
     roles : dict, optional
         Corrections to what its columns are taken for, as for `guess_roles`.
+    above : float, optional
+        For a model that predicts a column: add the probability that it exceeds this, and is the target's.
+    pdfs : bool
+        For such a model: add each row's whole density, in 300 equal bins over the model's `span`.
 
     Returns
     -------
@@ -42,6 +51,8 @@ def score_catalogue(
         empty, and `reason` says why. `typicality` is the share of training rows that are less probable, and
         `extrapolated` marks a row beyond the trained range. `attrs["summary"]` holds sentences on those rows
         and on the expected purity.
+        A model that predicts a column adds its `summary`, as `redshift_best` and so on, in place of `ratio`
+        and `probability`.
 
     Examples
     --------
@@ -50,7 +61,7 @@ def score_catalogue(
     >>> score_catalogue(model, pd.DataFrame({"g": [35.0], "r": [35.0]}))["reason"].tolist()
     ['over 3 mag fainter than the training rows']
     """
-    scorer, catalogue = scorer_for(model, filters, roles), as_catalogue(catalogue)
+    scorer, catalogue = scorer_for(model, filters, roles, above, pdfs), as_catalogue(catalogue)
     match = scorer.match(catalogue)
     scores = scorer.score(catalogue, match)
     kept = catalogue.rename(columns=out_of_the_way([str(name) for name in catalogue.columns], scorer.added))
@@ -61,8 +72,16 @@ def score_catalogue(
 
 
 def scorer_for(
-    model: Any, filters: Sequence[str] | None = None, roles: Roles | Corrections | None = None
+    model: Any,
+    filters: Sequence[str] | None = None,
+    roles: Roles | Corrections | None = None,
+    above: float | None = None,
+    pdfs: bool = False,
 ) -> Scorer:
+    if isinstance(model, Predictor):
+        return ValueScorer(model, filters, roles, above, pdfs)
+    if above is not None or pdfs:
+        raise InputError("This model predicts no column. Fit one with `pdfe fit --predict redshift`.")
     if isinstance(model, DensityClassifier):
         return ClassScorer(model, filters, roles)
     raise InputError(f"Scoring needs a classifier, but this model is a {type(model).__name__}.")

@@ -14,12 +14,13 @@ from pdfe.core.atomic import replacing
 from pdfe.errors import InputError
 from pdfe.storage import version_1
 from pdfe.storage.classifier import CLASSIFIER
+from pdfe.storage.conditional import CONDITIONAL_BY_CLASS, CONDITIONAL_DENSITY
 from pdfe.storage.densities import DENSITIES
 from pdfe.storage.schema import OneOf
 from pdfe.storage.values import Arrays, Invalid, require
 
 VERSION = 2
-MODEL = OneOf(*DENSITIES, CLASSIFIER)
+MODEL = OneOf(*DENSITIES, CLASSIFIER, CONDITIONAL_DENSITY, CONDITIONAL_BY_CLASS)
 _MIGRATIONS = {1: version_1.migrate}  # each to the version after it
 _FORMAT, _DESCRIPTION = "pdfe model", "model.json"
 # We compress nothing, but a user may have. Models shrink far less than this.

@@ -1,0 +1,1 @@
+"""The density of one column given the others, such as p(z | magnitudes)."""

@@ -1,0 +1,153 @@
+"""Pool the covers' densities, and make the result as sharp as held-out rows say that it should be.
+
+The pool is the square of the mean square root. It keeps a peak that only some covers see, which a geometric
+mean would lose, and is narrower than a plain mean. It is then raised to a power, which may differ between a
+density's core and its tails, and between bright rows and faint ones.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+
+from pdfe.conditional.axis import Axis
+from pdfe.conditional.kernels import Singles
+from pdfe.conditional.predictions import Predictions
+from pdfe.core.validation import Floats
+from pdfe.core.weights import effective_rows
+from pdfe.density.curve import Curve, fit_curve
+from pdfe.work import map_threads
+
+TRAITS = 4
+_CORE = 2.0  # nats below the peak, where the tails begin
+_DEEPEST = 12.0
+_POWERS = (0.5, 2.0)
+_PRIOR_ROWS = 20.0  # rows' worth of belief that no power is needed
+_BACKGROUND = 5e-4  # the share of each density that is the variable's marginal, so that nothing is ruled out
+_PIT_MARKS = 201
+
+
+class Votes(NamedTuple):
+    """What the covers say of n rows."""
+
+    roots: Singles  # (families, n, nodes): each family's mean of the square roots of its masses
+    brightness: Floats  # the mean of a row's coordinates
+
+
+class Trial(NamedTuple):
+    """Rows that the covers which voted did not see."""
+
+    votes: Votes
+    values: Floats
+    weights: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Pooling:
+    """The calibrated way from votes to densities."""
+
+    shares: Floats  # the weight of each family
+    powers: Floats  # (2, TRAITS): those of the core and the tails, as linear in a row's traits
+    correction: Floats  # the density of held-out rows' cumulative probabilities, from 0 to 1
+    marginal: Floats  # the density at the axis's nodes, whatever the inputs
+
+    def densities(self, votes: Votes, axis: Axis) -> Predictions:
+        masses = _Profile(votes, self.shares, axis).masses(self.powers)
+        plain = Predictions.normalised(axis.nodes, masses * axis.slopes)
+        heights = plain.densities + _BACKGROUND * self.marginal
+        if np.ptp(self.correction) > 0:
+            heights *= np.interp(plain.cumulative, np.linspace(0, 1, len(self.correction)), self.correction)
+        return Predictions.normalised(axis.nodes, heights)
+
+
+class _Profile:
+    """The logarithm of the pool below its peak, as the sum of a core and tails, and each row's traits."""
+
+    def __init__(self, votes: Votes, shares: Floats, axis: Axis) -> None:
+        pool = (shares.astype(np.float32)[:, None, None] * votes.roots).sum(axis=0)
+        pool += np.float32(1e-12)
+        pool /= pool.max(axis=1, keepdims=True)
+        pool *= pool
+        logs = np.log(pool + np.float32(np.exp(-_DEEPEST)))
+        self.core = np.maximum(logs, np.float32(-_CORE))
+        self.tails = logs - self.core
+        width = np.clip(np.log(pool.sum(axis=1) * axis.step / 0.3), -3, 3)
+        brightness = np.clip(votes.brightness, -2.5, 2.5)
+        self.traits = np.column_stack([np.ones(len(pool)), width, brightness, np.maximum(brightness, 0)])
+
+    def masses(self, powers: Floats) -> Singles:
+        """Each node's probability."""
+        core, tails = np.clip((self.traits[:, None] * powers).sum(axis=2), *_POWERS).astype(np.float32).T
+        masses = np.exp(core[:, None] * self.core + tails[:, None] * self.tails)
+        masses /= masses.sum(axis=1, keepdims=True)
+        return masses
+
+
+def calibrate(trials: Sequence[Trial], axis: Axis, marginal: Curve) -> Pooling:
+    """Choose the families' weights and the powers by likelihood, then even out what bias is left."""
+    heights = marginal.pdf(axis.coordinates(axis.nodes)) * axis.slopes
+    background = Predictions.normalised(axis.nodes, heights[None]).densities[0]
+    shares = _best_shares(trials, axis)
+    pooling = Pooling(shares, _best_powers(trials, shares, axis), np.ones(2), background)
+    pit = map_threads(lambda trial: pooling.densities(trial.votes, axis).cdf(trial.values), trials)
+    weights = np.concatenate([trial.weights for trial in trials])
+    curve = fit_curve(np.concatenate(pit), weights / weights.mean()).pdf(
+        np.linspace(0.002, 0.998, _PIT_MARKS)
+    )
+    trust = effective_rows(weights) / (effective_rows(weights) + 500)
+    # Only a few covers left out any one row. What they disagree on is chance, which all of them average out.
+    agreement = np.mean(
+        [np.square(np.tensordot(shares, trial.votes.roots, 1)).sum(axis=1).mean() for trial in trials]
+    )
+    powers = pooling.powers * (1 + 0.4 * max(1 - agreement, 0))
+    return replace(pooling, powers=powers, correction=1 + trust * (curve - 1))
+
+
+def _at_values(table: Singles, values: Floats, axis: Axis) -> Floats:
+    """Each row of `table`, shape (..., n, nodes), interpolated at its own value."""
+    places = np.clip((axis.coordinates(values) - axis.first) / axis.step, 0, axis.count - 1.001)
+    cells, rows = places.astype(int), np.arange(len(values))
+    return table[..., rows, cells] * (1 + cells - places) + table[..., rows, cells + 1] * (places - cells)
+
+
+def _best_shares(trials: Sequence[Trial], axis: Axis) -> Floats:
+    """The families' weights, in tenths."""
+    families = len(trials[0].votes.roots)
+    mixes = np.array([mix for mix in product(range(11), repeat=families) if sum(mix) == 10]) / 10
+    merits = np.zeros(len(mixes))
+    for votes, values, weights in trials:
+        overlaps = np.einsum("ang,bng->abn", votes.roots, votes.roots)
+        totals = np.einsum("sa,sb,abn->sn", mixes, mixes, overlaps) + 1e-30
+        masses = (mixes @ _at_values(votes.roots, values, axis)) ** 2 / totals
+        merits += np.log(masses + _BACKGROUND / axis.count) @ weights
+    return mixes[merits.argmax()]
+
+
+def _best_powers(trials: Sequence[Trial], shares: Floats, axis: Axis) -> Floats:
+    """The log likelihood is concave in the powers, so a few of Newton's steps find them."""
+    profiles = map_threads(lambda trial: _Profile(trial.votes, shares, axis), trials)
+    plain = np.zeros((2, TRAITS))
+    plain[:, 0] = 1
+    powers = plain.copy()
+
+    def derivatives(index: int) -> tuple[Floats, Floats]:
+        profile, (_, values, weights) = profiles[index], trials[index]
+        masses, parts = profile.masses(powers), np.stack([profile.core, profile.tails])
+        weighted = parts * masses
+        means = weighted.sum(axis=2, dtype=np.float64)
+        covariances = np.einsum("ang,bng->abn", weighted, parts) - means[:, None] * means
+        # A row that the background explains says nothing of the powers.
+        own = _at_values(masses, values, axis)
+        weights = weights * own / (own + _BACKGROUND / axis.count)
+        gradient = (_at_values(parts, values, axis) - means) * weights @ profile.traits
+        curvature = np.einsum("abn,ni,nj->aibj", covariances * weights, profile.traits, profile.traits)
+        return gradient.ravel(), curvature.reshape(plain.size, plain.size)
+
+    for _ in range(3):
+        gradient, curvature = map(sum, zip(*map_threads(derivatives, range(len(trials))), strict=True))
+        pull = _PRIOR_ROWS * (plain - powers).ravel()
+        step = np.linalg.solve(curvature + _PRIOR_ROWS * np.eye(plain.size), gradient + pull)
+        powers += (step * min(1, 0.4 / (np.abs(step).max() + 1e-12))).reshape(plain.shape)
+    return powers
