@@ -154,7 +154,8 @@ class Band:
 
 
 def require_zero_points(bands: Sequence[Band]) -> None:
-    if unknown := tuple(band.column for band in bands if band.is_flux and band.zero_point is None):
+    columns = (band.column for band in bands if band.is_flux and band.zero_point is None)
+    if unknown := tuple(dict.fromkeys(columns)):
         raise UnknownZeroPoint(
             f"The fluxes in {quoted(unknown)} have no known zero point. Give the magnitude of a flux of one "
             "(22.5 for nanomaggies, 23.9 for µJy, 31.4 for nJy): with --zero-point, on the Catalogue tab, or "
