@@ -1,5 +1,6 @@
 """Split rows for held-out likelihood, and fit one candidate on every fold side by side."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import cycle, islice
 
@@ -13,6 +14,8 @@ from pdfe.work import blocks, map_threads
 
 USUAL_WIDTH = 0.008
 _STEPS_PER_CHECK, _MOST_CHECKS, _PATIENCE = 5, 10, 2
+MOST_STEPS = _STEPS_PER_CHECK * _MOST_CHECKS
+_LEAST_BATCH, _MOST_BATCH, _STEPS_TO_WHOLE_BATCH = 5000, 20_000, 30
 _LEAST_GAIN = 1.0  # in total held-out log likelihood; a smaller one is noise, and stopping early is smoother
 _FARTHEST = 1e5  # in spreads: a kernel that reached further would lose its width to rounding
 _SUMMARY_ROWS = 10_000
@@ -42,7 +45,9 @@ class Folds:
     def __init__(self, rows: StandardRows) -> None:
         total = rows.weights.sum()
         rows, strays = _set_aside_strays(replace(rows, values=rows.values.clip(-_FARTHEST, _FARTHEST)))
-        n = len(rows)
+        n, d = rows.values.shape
+        self.entries_per_pair = 3 + d * (d + 1) / 2  # the work for one row and one kernel
+        self.is_large = total >= 20_000 and n * self.entries_per_pair >= 500_000
         rng = np.random.default_rng(0)
         groups = rows.duplicates()  # held out together, or they would reward spikes
         distinct = groups.max() + 1
@@ -53,9 +58,9 @@ class Folds:
         )
         self.held_out: list[StandardRows] = []
         self.batches: list[list[StandardRows]] = []
-        batch = int(np.clip(n / 4, 5000, 20_000))
+        batch = int(np.clip(n / 4, _LEAST_BATCH, _MOST_BATCH))
         for fold in range(min(4 if n <= 4000 else 2, distinct)):
-            training = np.flatnonzero(fold_of != fold)[: batch * _STEPS_PER_CHECK * _MOST_CHECKS]
+            training = np.flatnonzero(fold_of != fold)[: batch * MOST_STEPS]
             parts = np.array_split(training, len(blocks(len(training), batch)))
             self.batches.append([self.rows[part] for part in parts])
             self.held_out.append(self.rows[np.flatnonzero(fold_of == fold)[:_SUMMARY_ROWS]])
@@ -76,7 +81,7 @@ class Folds:
     def fit(self, n_kernels: int, h: float) -> Candidate:
         paths = [[start] for start in self._before(n_kernels)]
         walkers = [
-            pooled.iterate(path[0], cycle(batches), self.smoothing(h))
+            pooled.iterate(path[0], _growing(batches) if self.is_large else cycle(batches), self.smoothing(h))
             for path, batches in zip(paths, self.batches, strict=True)
         ]
 
@@ -107,7 +112,7 @@ class Folds:
         steps = min(4 + len(self._shape), 10)  # more variables take longer to settle
 
         def start(fold: int) -> Mixture:
-            batches = self.batches[fold][:steps]
+            batches = [batch[:_LEAST_BATCH] for batch in self.batches[fold][:steps]]
             seeds = pooled.scatter(
                 n_kernels, batches[0], self._shape, np.random.default_rng([n_kernels, fold])
             )
@@ -118,6 +123,12 @@ class Folds:
             self._starts[n_kernels] = map_threads(start, range(len(self.batches)))
             self.spent += n_kernels * steps
         return self._starts[n_kernels]
+
+
+def _growing(batches: list[StandardRows]) -> Iterator[StandardRows]:
+    """The batches in turn. Early steps are long, and part of a batch shows their direction well enough."""
+    for step, batch in enumerate(cycle(batches), 1):
+        yield batch[: max(_LEAST_BATCH, len(batch) * step // _STEPS_TO_WHOLE_BATCH)]
 
 
 def _set_aside_strays(rows: StandardRows) -> tuple[StandardRows, StandardRows]:

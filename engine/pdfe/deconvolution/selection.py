@@ -12,7 +12,7 @@ from scipy.special import softmax
 
 from pdfe.core.validation import Floats
 from pdfe.deconvolution import pooled
-from pdfe.deconvolution.folds import USUAL_WIDTH, Candidate, Folds
+from pdfe.deconvolution.folds import MOST_STEPS, USUAL_WIDTH, Candidate, Folds
 from pdfe.deconvolution.mixture import Mixture, average
 from pdfe.deconvolution.rows import StandardRows
 from pdfe.work import checkpoint, quietly
@@ -56,20 +56,24 @@ class _Search:
     def __init__(self, folds: Folds) -> None:
         self.folds = folds
         self.ranked: list[Candidate] = []
-        n, d = folds.rows.values.shape
-        entries_per_step = sum(len(batches[0]) + 300 for batches in folds.batches) * (3 + d * (d + 1) / 2)
-        self.budget = max(_BUDGET * min(n / 10_000, 10) ** 0.5 / entries_per_step, 1000)  # kernels × steps
+        entries_per_step = sum(len(batches[0]) + 300 for batches in folds.batches) * folds.entries_per_pair
+        allowance = _BUDGET * min(len(folds.rows) / 10_000, 10) ** 0.5
+        self.usual_steps = MOST_STEPS if folds.is_large else _USUAL_STEPS
+        self.budget = max(allowance / entries_per_step, 1000)  # kernels × steps
 
     def run(self, counts: Sequence[int], widths: Sequence[float]) -> list[Candidate]:
         """Find the number of kernels on most of the budget, then h for the best numbers on the rest."""
-        first = min(counts, key=lambda count: abs(count - min(16, len(self.folds.rows) / 40)))
+        # A large table bears more kernels, and its budget may allow only one candidate.
+        usual = 32 if self.folds.is_large else min(16, self.folds.rows.weights.sum() / 40)
+        first = min(counts, key=lambda count: abs(count - usual))
         h = min(widths, key=lambda h: abs(h - USUAL_WIDTH))
         self.score(first, h, np.inf)
         for ladder in _either_side(counts, first):
             for count in ladder:
                 if self.score(count, h, 0.7 * self.budget) < _score(self.ranked[0]) - _CLOSE:
                     break
-        self.budget = max(self.budget, self.folds.spent + _USUAL_STEPS * first)  # h always gets a try
+        if not self.folds.is_large:  # with few rows h matters, so it always gets a try
+            self.budget = max(self.budget, self.folds.spent + self.usual_steps * first)
         for candidate in self.ranked[:3]:
             self.tune_width(candidate, widths)
         return self.ranked
@@ -86,7 +90,7 @@ class _Search:
 
     def score(self, count: int, h: float, allowed: float) -> float:
         """Fit a candidate, unless that would take the work past what is `allowed`."""
-        if self.folds.spent + _USUAL_STEPS * count > allowed:
+        if self.folds.spent + self.usual_steps * count > allowed:
             return -np.inf
         with quietly():
             candidate = self.folds.fit(count, h)
