@@ -3,17 +3,53 @@
 Each pair has its own covariance T = kernel + noise to invert. The matrices are too small to vectorise, so
 a block of rows is eliminated at once, and the innermost loop of every function runs across rows.
 
-Shapes: `values` (n, d); `noise` (n, d, 1) variances or (n, d, d) covariances; `weights` (M,); `means` (M, d);
-`covariances` (M, d, d). All are in standard units.
+Shapes: `values` (n, d); `noise` (n, d, 1) variances or (n, d, d) covariances; and a mixture's `weights` (M,),
+`means` (M, d) and `covariances` (M, d, d). All are in standard units.
 """
 
 import numpy as np
 
 from pdfe.core.jit import inner, kernel
 from pdfe.core.validation import Floats, Ints
+from pdfe.deconvolution.rows import StandardRows
 
 LANES = 128  # rows in a block: enough to hide the cost of starting a loop, few enough to stay in cache
 _LEAST_PIVOT = 1e-14
+
+Kernels = tuple[Floats, Floats, Floats]
+
+
+def log_densities(rows: StandardRows, mixture: Kernels, groups: Ints, kernel_groups: Ints) -> Floats:
+    """The log density of each row under the mixture convolved with that row's noise, shape (n,)."""
+    _require_shapes(rows, mixture)
+    if len(groups) and (len(groups), len(kernel_groups)) != (len(rows), len(mixture[0])):
+        raise ValueError("Give a group for every row and every kernel, or for none.")
+    return _log_densities(rows.values, rows.noise, *mixture, groups, kernel_groups)
+
+
+def kernel_sums(rows: StandardRows, mixture: Kernels) -> Floats:
+    """Each kernel's sums over rows, weighted by its shares of the rows' weights.
+
+    With y = T⁻¹r, the sums (M, d + 1, d + 1) hold yy' - T⁻¹, bordered by y, with the shares in the corner.
+    """
+    _require_shapes(rows, mixture)
+    return _kernel_sums(rows.values, rows.noise, rows.weights, *mixture)
+
+
+def row_moments(rows: StandardRows, mixture: Kernels) -> Floats:
+    """The mean and the mean square of each row's true value, given the row and the mixture: (n, 2, d)."""
+    _require_shapes(rows, mixture)
+    return _row_moments(rows.values, rows.noise, *mixture)
+
+
+def _require_shapes(rows: StandardRows, mixture: Kernels) -> None:
+    (n, d), count = rows.values.shape, max(len(mixture[0]), 1)
+    fitting = [(n,), (count,), (count, d), (count, d, d)]
+    if [part.shape for part in (rows.weights, *mixture)] != fitting or rows.noise.shape not in [
+        (n, d, 1),
+        (n, d, d),
+    ]:
+        raise ValueError("The shapes of the rows and the mixture do not agree.")
 
 
 @inner
@@ -119,11 +155,10 @@ def _shares(
 
 
 @kernel
-def log_densities(
+def _log_densities(
     values: Floats, noise: Floats, weights: Floats, means: Floats, covariances: Floats, groups: Ints,
     kernel_groups: Ints,
 ) -> Floats:  # fmt: skip
-    """The log density of each row under the mixture convolved with that row's noise, shape (n,)."""
     n, d = values.shape
     block, swept = np.empty((d + 1, d + 1, LANES)), np.empty((1, d + 2, d + 1, LANES))
     shares, result = np.empty((2, len(weights), LANES)), np.empty(n)
@@ -134,13 +169,9 @@ def log_densities(
 
 
 @kernel
-def kernel_sums(
+def _kernel_sums(
     values: Floats, noise: Floats, row_weights: Floats, weights: Floats, means: Floats, covariances: Floats
 ) -> Floats:
-    """Each kernel's sums over rows, weighted by its shares of `row_weights`.
-
-    With y = T⁻¹r, the sums (M, d + 1, d + 1) hold yy' - T⁻¹, bordered by y, with the shares in the corner.
-    """
     n, d = values.shape
     count, no_groups = len(weights), np.empty(0, np.int64)
     block, swept = np.empty((d + 1, d + 1, LANES)), np.empty((count, d + 2, d + 1, LANES))
@@ -170,8 +201,9 @@ def kernel_sums(
 
 
 @kernel
-def row_moments(values: Floats, noise: Floats, weights: Floats, means: Floats, covariances: Floats) -> Floats:
-    """The mean and the mean square of each row's true value, given the row and the mixture: (n, 2, d)."""
+def _row_moments(
+    values: Floats, noise: Floats, weights: Floats, means: Floats, covariances: Floats
+) -> Floats:
     n, d = values.shape
     count, no_groups = len(weights), np.empty(0, np.int64)
     block, swept = np.empty((d + 1, d + 1, LANES)), np.empty((1, d + 2, d + 1, LANES))

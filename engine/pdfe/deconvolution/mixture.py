@@ -9,7 +9,7 @@ import numpy as np
 from pdfe.core.validation import Floats, Ints
 from pdfe.deconvolution import kernels
 from pdfe.deconvolution.rows import StandardRows
-from pdfe.work import blocks, map_threads
+from pdfe.work import blocks, checkpoint, map_threads
 
 Result = TypeVar("Result")
 
@@ -29,22 +29,18 @@ class Mixture(NamedTuple):
 
         With one kernel per row, `groups` leaves out the kernels that share a row's group.
         """
-        parts = self._map(
-            rows, lambda at: kernels.log_densities(rows.values[at], rows.noise[at], *self, groups[at], groups)
-        )
+        parts = self._map(rows, lambda at: kernels.log_densities(rows[at], self, groups[at], groups))
         return np.concatenate(parts) + rows.offset
 
     def true_values(self, rows: StandardRows) -> tuple[Floats, Floats]:
         """The mean and variance (n, d) of each row's true value."""
-        parts = self._map(rows, lambda at: kernels.row_moments(rows.values[at], rows.noise[at], *self))
+        parts = self._map(rows, lambda at: kernels.row_moments(rows[at], self))
         mean, square = np.concatenate(parts).transpose(1, 0, 2)
         return mean.copy(), np.maximum(square - mean**2, 0.0)
 
     def pooled(self, rows: StandardRows) -> "Mixture":
         """Each kernel's share of the rows, and the mean and covariance of their true values under it."""
-        parts = self._map(
-            rows, lambda at: kernels.kernel_sums(rows.values[at], rows.noise[at], rows.weights[at], *self)
-        )
+        parts = self._map(rows, lambda at: kernels.kernel_sums(rows[at], self))
         sums = reduce(np.add, parts)
         counts = sums[:, -1, -1] + 1e-9  # a kernel that lost all its rows stays where it is
         pull, stretch = sums[:, :-1, -1:] / counts[:, None, None], sums[:, :-1, :-1] / counts[:, None, None]
@@ -68,7 +64,10 @@ class Mixture(NamedTuple):
 
     def _map(self, rows: StandardRows, function: Callable[[slice], Result]) -> list[Result]:
         size = kernels.LANES * max(1, _PAIRS_PER_TASK // (kernels.LANES * len(self.weights)))
-        return map_threads(function, blocks(len(rows), size) or [slice(0, 0)])
+        if len(rows) <= size:
+            checkpoint()
+            return [function(slice(None))]
+        return map_threads(function, blocks(len(rows), size))
 
 
 def average(mixtures: Sequence[Mixture], shares: Sequence[float]) -> Mixture:

@@ -11,6 +11,24 @@ from pdfe.core.jit import inner, kernel
 from pdfe.core.validation import Floats
 
 
+def positive_with_logarithms(matrices: Floats) -> tuple[Floats, Floats]:
+    """The matrices made positive definite, and the logarithms of those.
+
+    Rounding can push the least eigenvalue of a very long kernel below zero.
+    """
+    return _positive_with_logarithms(_square(matrices))
+
+
+def exponentials(matrices: Floats) -> Floats:
+    return _exponentials(_square(matrices))
+
+
+def _square(matrices: Floats) -> Floats:
+    if matrices.ndim != 3 or matrices.shape[1] != matrices.shape[2]:
+        raise ValueError(f"Expected a stack of square matrices, not the shape {matrices.shape}.")
+    return np.ascontiguousarray(matrices, np.float64)
+
+
 @inner
 def _diagonalise(matrix: Floats, values: Floats, vectors: Floats) -> None:
     """Fill `values` with the eigenvalues, and the rows of `vectors` with their vectors. Spoils `matrix`."""
@@ -55,11 +73,7 @@ def _compose(values: Floats, vectors: Floats, out: Floats) -> None:
 
 
 @kernel
-def positive_with_logarithms(matrices: Floats) -> tuple[Floats, Floats]:
-    """The matrices made positive definite, and the logarithms of those.
-
-    Rounding can push the least eigenvalue of a very long kernel below zero.
-    """
+def _positive_with_logarithms(matrices: Floats) -> tuple[Floats, Floats]:
     positive, logarithms, d = matrices.copy(), matrices.copy(), matrices.shape[1]
     values, vectors = np.empty(d), np.empty((d, d))
     for j in range(len(matrices)):
@@ -77,7 +91,7 @@ def positive_with_logarithms(matrices: Floats) -> tuple[Floats, Floats]:
 
 
 @kernel
-def exponentials(matrices: Floats) -> Floats:
+def _exponentials(matrices: Floats) -> Floats:
     out, d = matrices.copy(), matrices.shape[1]
     values, vectors = np.empty(d), np.empty((d, d))
     for j in range(len(matrices)):

@@ -1,6 +1,7 @@
 """The compiled sums against the formulas, stated in plain NumPy."""
 
 import numpy as np
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
@@ -83,6 +84,14 @@ def test_a_huge_error_keeps_its_own_density():
     values = 0.5 * errors[:, None]
     rows = Units(np.zeros(1), np.ones(1)).observe(values, read_noise(errors, values, [0]))
     assert_allclose(mixture.log_density(rows), -0.125 - np.log(np.sqrt(2 * np.pi) * errors), atol=1e-7)
+
+
+@pytest.mark.parametrize("method", [Mixture.log_density, Mixture.true_values, Mixture.pooled])
+def test_rows_of_another_width_never_reach_the_compiled_code(method):
+    values = np.zeros((5, 2))
+    rows = Units(np.zeros(2), np.ones(2)).observe(values, read_noise(None, values, [0, 1]))
+    with pytest.raises(ValueError, match="do not agree"):
+        method(Mixture(np.ones(1), np.zeros((1, 3)), np.eye(3)[None]), rows)
 
 
 def test_draws_have_the_mixtures_mean_and_covariance():
