@@ -22,7 +22,7 @@ def xdgmm(X, errors, components, steps):
 
 
 def gmmis(X, errors, components, w):
-    """From the first start that leaves no component singular. `w` is its least variance."""
+    """From the first start that leaves no component singular. `w` is the least width of a component."""
     for seed in range(5):
         np.random.seed(seed)  # noqa: NPY002 (pyGMMis's k-means draws from the global state)
         model, rng = pygmmis.GMM(components, X.shape[1]), np.random.RandomState(seed)

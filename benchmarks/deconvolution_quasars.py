@@ -15,7 +15,7 @@ from pdfe.deconvolution.selection import KERNEL_COUNTS
 
 # For each peer: its fit, the sizes to try, and one more setting with its options.
 XDGMM = ("XDGMM", peers.xdgmm, (2, 4, 8, 16, 32), "steps", (30, 10, 100))
-PYGMMIS = ("pyGMMis", peers.gmmis, (2, 4, 8, 16, 32), "w", (0.01, 0.001, 0))
+PYGMMIS = ("pyGMMis", peers.gmmis, (2, 4, 8, 16, 32), "w", (0.03, 0.1, 0))
 REPLAYED = (
     "XDGMM's steps, replayed by our code",
     peers.replayed_xdgmm,

@@ -10,7 +10,9 @@ import pytest
 ROOT = Path(__file__).parents[1]
 PAGES = [
     *sorted(ROOT.glob("docs/tutorials/*.md")),
+    ROOT / "docs/deconvolution.md",
     ROOT / "docs/python.md",
+    ROOT / "docs/saved-models.md",
     ROOT / "docs/photometry.md",
     ROOT / "README.md",
 ]

@@ -1,6 +1,7 @@
 """The front class: it checks the input, and fits it in one of two forms."""
 
 import warnings
+from dataclasses import replace
 from numbers import Integral, Real
 from typing import ClassVar, Self
 
@@ -19,6 +20,7 @@ from pdfe.density.training import require_independent
 from pdfe.errors import InputError
 
 FORMS = ("pooled", "published")
+_FARTHEST = 1e5  # in spreads: a kernel that reached further would lose its width to rounding
 
 
 class EDR(DeconvolvedDensity):
@@ -189,4 +191,4 @@ def _rows_to_fit(
     complete = rows.values[rows.measured.all(axis=1)]
     if len(np.unique(complete[:, 0])) > 2 * len(labels):  # fewer points lie in a plane by chance
         require_independent(complete.T, labels)
-    return rows, units
+    return replace(rows, values=rows.values.clip(-_FARTHEST, _FARTHEST)), units

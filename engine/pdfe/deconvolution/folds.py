@@ -17,7 +17,6 @@ _STEPS_PER_CHECK, _MOST_CHECKS, _PATIENCE = 5, 10, 2
 MOST_STEPS = _STEPS_PER_CHECK * _MOST_CHECKS
 _LEAST_BATCH, _MOST_BATCH, _STEPS_TO_WHOLE_BATCH = 5000, 20_000, 30
 _LEAST_GAIN = 1.0  # in total held-out log likelihood; a smaller one is noise, and stopping early is smoother
-_FARTHEST = 1e5  # in spreads: a kernel that reached further would lose its width to rounding
 _SUMMARY_ROWS = 10_000
 
 
@@ -44,7 +43,8 @@ class Folds:
 
     def __init__(self, rows: StandardRows) -> None:
         total = rows.weights.sum()
-        rows, strays = _set_aside_strays(replace(rows, values=rows.values.clip(-_FARTHEST, _FARTHEST)))
+        stray = rows.strays()  # each would tear up a kernel
+        rows, strays = rows[~stray], rows[stray]
         n, d = rows.values.shape
         self.entries_per_pair = 3 + d * (d + 1) / 2  # the work for one row and one kernel
         self.is_large = total >= 20_000 and n * self.entries_per_pair >= 500_000
@@ -129,13 +129,6 @@ def _growing(batches: list[StandardRows]) -> Iterator[StandardRows]:
     """The batches in turn. Early steps are long, and part of a batch shows their direction well enough."""
     for step, batch in enumerate(cycle(batches), 1):
         yield batch[: max(_LEAST_BATCH, len(batch) * step // _STEPS_TO_WHOLE_BATCH)]
-
-
-def _set_aside_strays(rows: StandardRows) -> tuple[StandardRows, StandardRows]:
-    """The rows to fit, and the few that lie so far out that each would tear up a kernel."""
-    distance = (np.abs(rows.values) / np.sqrt(1 + rows.variances)).max(axis=1)
-    stray = distance > max(20, 3 * np.quantile(distance, 0.998, method="lower"))
-    return rows[~stray], rows[stray]
 
 
 def _tail(shape: Floats, strays: Floats) -> Mixture:

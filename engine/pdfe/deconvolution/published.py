@@ -51,12 +51,13 @@ def _parzen(rows: StandardRows, smoothing: Floats, kept: np.ndarray) -> Mixture:
 def _leave_one_out(rows: StandardRows, factors: Floats) -> float:
     """The h under which the other objects' kernels make the observations likeliest.
 
-    An object's duplicates are left out with it, or they would drive h to zero.
+    An object's duplicates are left out with it, or they would drive h to zero. Strays have no say, or one
+    would widen every kernel to reach it.
     """
-    groups, kept = rows.duplicates(), rows.informative
+    groups, kept, weights = rows.duplicates(), rows.informative, rows.weights * ~rows.strays()
 
     def loss(log_h: float) -> float:
-        return -_parzen(rows, (np.exp(log_h) * factors) ** 2, kept).log_density(rows, groups) @ rows.weights
+        return -_parzen(rows, (np.exp(log_h) * factors) ** 2, kept).log_density(rows, groups) @ weights
 
     return float(np.exp(minimize_scalar(loss, bounds=np.log([1e-3, 3]), options={"xatol": 0.01}).x))
 

@@ -47,6 +47,11 @@ class StandardRows:
         """Which values are measured, with errors that do not dwarf the whole distribution."""
         return self.measured & (self.variances <= np.maximum(9.0, np.median(self.variances, axis=0)))
 
+    def strays(self) -> Any:
+        """Which rows, if any, are among a very few that lie far beyond all others."""
+        distance = (np.abs(self.values) / np.sqrt(1 + self.variances)).max(axis=1)
+        return distance > max(20, 3 * np.quantile(distance, 0.998, method="lower"))
+
     def weighted(self, weights: Floats) -> "StandardRows":
         return replace(self, weights=weights * (effective_rows(weights) / weights.sum()))
 

@@ -8,6 +8,7 @@ import pytest
 from numba.extending import is_jitted
 
 import pdfe.core
+import pdfe.deconvolution
 import pdfe.density
 from pdfe.core import linalg
 from pdfe.density.curve import Curve, fit_curve
@@ -20,7 +21,7 @@ def test_a_part_of_a_kernel_is_a_plain_function():
 
 
 def test_no_public_name_is_unchecked_machine_code():
-    for package in pdfe.core, pdfe.density:
+    for package in pdfe.core, pdfe.deconvolution, pdfe.density:
         for found in pkgutil.iter_modules(package.__path__, f"{package.__name__}."):
             names = vars(import_module(found.name)).items()
             assert [name for name, value in names if is_jitted(value) and name[0] != "_"] == []

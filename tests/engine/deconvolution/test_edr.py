@@ -66,6 +66,12 @@ def test_far_points_have_finite_log_densities(edr):
     assert np.isfinite(logs).all() and (np.diff(logs) < 0).all()
 
 
+def test_one_absurd_row_leaves_the_others_their_density(edr):
+    plain = edr.fit(X, errors=0.3).logpdf(X).mean()
+    edr.fit(np.vstack([X, [1e200, 0]]), errors=0.3)
+    assert edr.logpdf(X.to_numpy()).mean() == pytest.approx(plain, abs=0.1)
+
+
 def test_no_rows_give_no_densities(edr):
     assert edr.fit(X, errors=E).logpdf(X[:0], errors=E[:0]).shape == (0,)
 
