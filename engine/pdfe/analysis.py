@@ -134,16 +134,14 @@ class Analysis:
         return all(column in self.roles.errors for column in self.filters)
 
     def selection(self) -> Selection:
-        """The rows that are used.
+        """The rows that are used: all that have a class and at least one of the filters. Gaps are NaN.
 
         Returns
         -------
         Selection
             As from `select_rows`, with the other rows counted in `left_out`.
         """
-        return self._once(
-            "selection", lambda: self._select(self.variables, self.estimator == "edr" or bool(self.predict))
-        )
+        return self._once("selection", lambda: self._select(self.variables))
 
     def density(self, order: Iterable[int] | None = None) -> Density:
         """The chosen estimator, unfitted.
@@ -357,9 +355,9 @@ class Analysis:
             raise InputError(f"EDR needs errors, and no column of errors was found for {quoted(unpaired)}.")
         return Variables.describe(self.catalogue, self.filters, self.colours, self.roles)
 
-    def _select(self, variables: Variables, keep_incomplete: bool) -> Selection:
+    def _select(self, variables: Variables) -> Selection:
         choices: dict[str, Any] = {"weights": self.weights, "target": self.target, "within": self.within}
-        return select_rows(self.catalogue, variables, self.label, self.cuts, keep_incomplete, **choices)
+        return select_rows(self.catalogue, variables, self.label, self.cuts, keep_incomplete=True, **choices)
 
     def _study(self) -> Study:
         if (column := self.predict) is None:
@@ -397,9 +395,7 @@ class Analysis:
         bands = [band for band in self.roles.bands if band not in self.roles.unknown_zero_points]
         columns = [*self.filters, *(band for band in bands if band not in self.filters)][:MAX_VARIABLES]
         columns.sort(key=lambda column: bands.index(column) if column in bands else len(bands))
-        wide = self._select(
-            Variables.describe(self.catalogue, columns, roles=self.roles), keep_incomplete=True
-        )
+        wide = self._select(Variables.describe(self.catalogue, columns, roles=self.roles))
         return number_objects(wide.X.to_numpy())[np.searchsorted(wide.positions, self.selection().positions)]
 
 

@@ -11,6 +11,7 @@ from sklearn.base import ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, has_fit_parameter
 
+from pdfe.classification.borrowing import must_borrow, shared_kernels
 from pdfe.classification.class_densities import ClassDensities
 from pdfe.classification.guard import Guard, Verdicts
 from pdfe.classification.labelled import Labelled
@@ -19,10 +20,11 @@ from pdfe.classification.purity import Expected, HeldOut, require_prior
 from pdfe.classification.roc import trace_roc, youden_threshold
 from pdfe.classification.rows import Rows
 from pdfe.core.base import Density, Estimator
-from pdfe.core.validation import Floats, Ints, Table, as_matrix, require_finite
+from pdfe.core.validation import Floats, Ints, Table, as_matrix
 from pdfe.deconvolution.pairing import follow_columns
 from pdfe.density.adaptive import AdaptiveProduct
 from pdfe.errors import InputError
+from pdfe.incomplete.density import least_rows, require_no_infinities
 from pdfe.photometry.cuts import Cuts
 from pdfe.photometry.matching import variables_for
 from pdfe.photometry.variables import Variables
@@ -36,6 +38,9 @@ class DensityClassifier(ClassifierMixin, Estimator):
     Columns that are named like bands are read as magnitudes. A row fainter or brighter than the training rows
     is then scored by its colours at the nearest trained brightness. A row that no class explains is never
     selected. An object that is in several rows counts once.
+
+    A row needs only one measured band. A band that was not observed (NaN) is integrated out, and one that was
+    not detected (99 in a table, or `NOT_DETECTED`) counts as evidence.
 
     Parameters
     ----------
@@ -62,7 +67,9 @@ class DensityClassifier(ClassifierMixin, Estimator):
         The sorted labels of `y`, and the one that is selected.
     densities_, shares_, members_ : dict
         By name, the target first: each density, its share of the rows, and the classes that it stands for.
-        Only classes too rare for a density of their own share one.
+        Only classes too rare for a density of their own share one. The densities are of complete rows.
+    class_densities_ : ClassDensities
+        What scores the rows: those densities, and what they have for gaps or have borrowed (`gaps_`).
     threshold_ : float
         The ratio with the highest J on the held-out rows; 0.5 if there were too few to spare.
     held_out_auc_, held_out_j_ : float
@@ -154,7 +161,7 @@ class DensityClassifier(ClassifierMixin, Estimator):
             Labels like `y`.
         """
         verdicts = self.assess(X, errors)
-        return self.classes_[predicted_codes(self, verdicts)]
+        return self.classes_[predicted_codes(self, verdicts, log_joint(self, verdicts))]
 
     def predict_proba(self, X: Table, errors: Table | None = None) -> Floats:
         """The probability of each of `classes_`, at the prior.
@@ -281,29 +288,30 @@ class DensityClassifier(ClassifierMixin, Estimator):
         self
         """
         require_prior(self.prior)
+        if (empty := labelled.rows.are_empty).any():
+            labelled = labelled[np.flatnonzero(~empty)]
         labelled = labelled.only_present_classes()
         rows, classes, codes = labelled.rows, labelled.classes, labelled.codes
         target, counts = find_target(classes, self.target), np.bincount(codes)
-        least_rows = 20 + 10 * len(rows.columns)
-        groups = pool(classes, counts, target, least_rows)
+        groups = pool(classes, counts, target, least_rows(len(rows.columns)))
         totals = np.bincount(codes, rows.weights)
         shares = {name: float(totals[members].sum() / totals.sum()) for name, members in groups.items()}
 
-        def fit_classes(part: Labelled) -> ClassDensities:
-            densities = {}
-            for name, members in groups.items():
-                try:
-                    densities[name] = part.rows[np.isin(part.codes, members)].fit(self._density())
-                except InputError as error:
-                    raise InputError(f"In class {name!r}: {error}") from None
-            return ClassDensities(densities, shares)
+        def by_class(part: Labelled) -> dict[Any, Rows]:
+            return {name: part.rows[np.isin(part.codes, members)] for name, members in groups.items()}
 
         smallest = min(counts[members].sum() for members in groups.values())
-        can_hold_out = smallest >= least_rows
+        can_hold_out = smallest >= least_rows(len(rows.columns))
         seen, unseen = self._hold_out(labelled, smallest) if can_hold_out else (labelled, labelled)
-        pilot, is_target = fit_classes(seen), unseen.codes == target
-        guard, verdicts = Guard.unset(rows, codes == target).calibrated(pilot, unseen.rows, is_target)
-        self.densities_ = (fit_classes(labelled) if self.refit and can_hold_out else pilot).densities
+        density, all_rows, seen_rows = self._density(), by_class(labelled), by_class(seen)
+        shared = shared_kernels([*seen_rows.values()]) if must_borrow(density, [*all_rows.values()]) else None
+        fitted, is_target = ClassDensities.fit(density, seen_rows, shares, shared), unseen.codes == target
+        guard, verdicts = Guard.unset(rows, codes == target).calibrated(fitted, unseen.rows, is_target)
+        if self.refit and can_hold_out:
+            fitted = ClassDensities.fit(density, all_rows, shares, shared)
+        self.class_densities_ = fitted
+        self.densities_ = {name: each.density_ for name, each in fitted.densities.items()}
+        self.gaps_ = {name: each.gaps_ for name, each in fitted.densities.items() if each.gaps_}
         self.threshold_, self.held_out_auc_, self.held_out_j_, self.held_out_ = 0.5, np.nan, np.nan, None
         if can_hold_out:
             roc = trace_roc(is_target, verdicts.log_ratio, unseen.rows.weights)
@@ -321,6 +329,7 @@ class DensityClassifier(ClassifierMixin, Estimator):
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.classifier_tags.multi_class = self.target is not None
+        tags.input_tags.allow_nan = True
         return tags
 
     def _density(self) -> Density:
@@ -340,8 +349,7 @@ class DensityClassifier(ClassifierMixin, Estimator):
                 )
         elif takes_errors and variables is not None and variables.errors is not None:
             errors = variables.uncertainties(X)
-        if not takes_errors:
-            require_finite(magnitudes, variables.columns if variables else None)
+        require_no_infinities(magnitudes, variables.columns if variables else None)
         return Rows(magnitudes, variables, errors)
 
     def _hold_out(self, labelled: Labelled, smallest_class: int) -> tuple[Labelled, Labelled]:
@@ -355,7 +363,7 @@ class DensityClassifier(ClassifierMixin, Estimator):
 
 
 def assess_rows(classifier: DensityClassifier, rows: Rows) -> Verdicts:
-    return classifier.guard_.assess(ClassDensities(classifier.densities_, classifier.shares_), rows)
+    return classifier.guard_.assess(classifier.class_densities_, rows)
 
 
 def log_joint(classifier: DensityClassifier, verdicts: Verdicts) -> Floats:
@@ -370,9 +378,9 @@ def log_joint(classifier: DensityClassifier, verdicts: Verdicts) -> Floats:
     return verdicts.logs[groups].T + np.log(np.where(groups > 0, others, classifier.prior_))
 
 
-def predicted_codes(classifier: DensityClassifier, verdicts: Verdicts) -> Ints:
-    """Each row's predicted class, as its position among the classifier's classes."""
-    joint = log_joint(classifier, verdicts)
+def predicted_codes(classifier: DensityClassifier, verdicts: Verdicts, joint: Floats) -> Ints:
+    """Each row's predicted class, as its position among the classifier's classes, from `log_joint`."""
+    joint = joint.copy(order="K")
     selected = (expit(verdicts.log_ratio) >= classifier.threshold_) & ~verdicts.refused
     joint[:, classifier.classes_ == classifier.target_] = np.where(selected, np.inf, -np.inf)[:, None]
     return joint.argmax(axis=1)

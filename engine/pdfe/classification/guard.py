@@ -10,13 +10,15 @@ from numpy.typing import NDArray
 from pdfe.classification.class_densities import ClassDensities
 from pdfe.classification.rows import Rows
 from pdfe.classification.slips import ALL_BANDS, Locus
+from pdfe.core.missing import NOT_DETECTED, is_undetected
 from pdfe.core.validation import Floats, Ints
-from pdfe.photometry.depth import TrainedRange
+from pdfe.photometry.depth import Slid, TrainedRange
 from pdfe.photometry.variables import Variables
 
 # Of rows like the training's, at most these shares are refused.
 _UNEXPLAINED_SHARE, _SLIPPED_SHARE, _SLIPPED_SHARE_OF_TARGET = 0.0003, 0.001, 0.01
 _LEVELS, _DRAWS = 1001, 30_000
+_OFTEN = 0.02  # the share of non-detections from which a band's faint edge is taken for its limit
 _REFUSED_LOG_RATIO = -1.0  # a refused row keeps a number, for ranking, but one that speaks against the target
 
 
@@ -43,13 +45,17 @@ class Guard:
     levels: Floats  # evenly spaced quantiles of the log density of held-out rows
     floor: float  # the log density below which no class explains a row
     slip_odds: float  # the gain in log density from undoing a slip, above which a row is taken to have one
+    dropping: tuple[int, ...] = ()  # the bands in which the training rows were often not detected
 
     @classmethod
     def unset(cls, rows: Rows, is_target: NDArray[np.bool_]) -> "Guard":
         """A guard that knows the range of the training rows, but not yet how probable a row should be."""
         trained = TrainedRange.of(rows.magnitudes, rows.are_magnitudes)
         locus = Locus.of(rows.magnitudes[~is_target], trained.are_magnitudes)
-        return cls(trained, locus, np.zeros(1), -np.inf, np.inf)
+        dropouts = is_undetected(rows.magnitudes).mean(axis=0)
+        # The deepest band must still say how faint a row is.
+        dropping = (dropouts >= _OFTEN) & (dropouts > dropouts.min()) & trained.are_magnitudes
+        return cls(trained, locus, np.zeros(1), -np.inf, np.inf, tuple(np.flatnonzero(dropping).tolist()))
 
     @classmethod
     def from_draws(cls, densities: ClassDensities, variables: Variables | None) -> "Guard":
@@ -58,8 +64,7 @@ class Guard:
             density.sample(math.ceil(_DRAWS * densities.shares[name]), random_state=0)
             for name, density in densities.densities.items()
         ]
-        values = np.concatenate([each.reshape(len(each), -1) for each in draws])
-        rows = Rows(values if variables is None else values @ np.linalg.inv(variables.matrix).T, variables)
+        rows = Rows(np.concatenate(draws), variables)
         is_target = np.arange(len(rows)) < len(draws[0])
         return cls.unset(rows, is_target).calibrated(densities, rows, is_target)[0]
 
@@ -69,11 +74,11 @@ class Guard:
         """The guard with its limits set on `rows`, which `densities` did not see, and its verdicts there."""
         evidence = _Evidence(self, densities, rows)
         levels = np.quantile(
-            evidence.log_total, np.linspace(0, 1, _LEVELS), method="inverted_cdf", weights=rows.weights
+            evidence.level, np.linspace(0, 1, _LEVELS), method="inverted_cdf", weights=rows.weights
         )
         # Few rows, or very clean ones, show no outliers. Real catalogues have some this far below the median.
         usual_floor = levels[_LEVELS // 2] - 10 - 2 * rows.magnitudes.shape[1]
-        floor = min(usual_floor, np.quantile(evidence.log_total, _UNEXPLAINED_SHARE, method="lower"))
+        floor = min(usual_floor, np.quantile(evidence.level, _UNEXPLAINED_SHARE, method="lower"))
         slip_odds = max(
             np.quantile(evidence.slip_odds, 1 - _SLIPPED_SHARE, method="higher"),
             np.quantile(evidence.slip_odds[is_target], 1 - _SLIPPED_SHARE_OF_TARGET, method="higher"),
@@ -81,18 +86,30 @@ class Guard:
         guard = replace(self, levels=levels, floor=float(floor), slip_odds=float(slip_odds))
         return guard, guard._verdicts(evidence)
 
+    def slide(self, magnitudes: Floats) -> Slid:
+        """Rows as the training would have had them: no fainter, and undetected past a band's limit."""
+        if not (bands := list(self.dropping)):
+            return self.trained.slide(magnitudes)
+        high = self.trained.high.copy()
+        high[bands] = np.inf
+        slid = replace(self.trained, high=high).slide(magnitudes)
+        lost = np.isinf(high) & (slid.values > self.trained.high)
+        values = np.where(lost, NOT_DETECTED, slid.values)
+        return Slid(values, slid.distance, slid.extrapolated | lost.any(axis=1))
+
     def assess(self, densities: ClassDensities, rows: Rows) -> Verdicts:
         return self._verdicts(_Evidence(self, densities, rows))
 
     def _verdicts(self, evidence: "_Evidence") -> Verdicts:
         too_far, slipped = evidence.slid.too_far, evidence.slip_odds > self.slip_odds
-        refusals = too_far | {"no class explains it": evidence.log_total < self.floor}
+        refusals = too_far | {"no band is measured": evidence.empty}
+        refusals["no class explains it"] = (evidence.level < self.floor) & ~evidence.empty
         for column in np.unique(evidence.slip_columns[slipped]):
             subject = "its brightness" if column == ALL_BANDS else evidence.columns[column]
             reason = f"it is of another class if {subject} is wrong"
             refusals[reason] = slipped & (evidence.slip_columns == column)
-        typicality = np.interp(evidence.log_total, self.levels, np.linspace(0, 1, len(self.levels)))
-        typicality[np.any(list(too_far.values()), axis=0)] = 0
+        typicality = np.interp(evidence.level, self.levels, np.linspace(0, 1, len(self.levels)))
+        typicality[np.any([*too_far.values(), evidence.empty], axis=0)] = 0
         logs, log_ratio = evidence.logs.copy(), evidence.log_ratio.copy()
         verdicts = Verdicts(logs, log_ratio, typicality, evidence.slid.extrapolated, refusals)
         lowered = verdicts.refused & (log_ratio > _REFUSED_LOG_RATIO)
@@ -106,9 +123,11 @@ class _Evidence:
 
     def __init__(self, guard: Guard, densities: ClassDensities, rows: Rows) -> None:
         self.columns = rows.columns
-        self.slid = guard.trained.slide(rows.magnitudes)
-        self.logs = densities.logs(replace(rows, magnitudes=self.slid.values))
+        self.slid = guard.slide(rows.magnitudes)
+        seen = replace(rows, magnitudes=self.slid.values)
+        self.logs, self.empty = densities.logs(seen), seen.are_empty
         self.log_total, self.log_others = densities.log_total(self.logs), densities.log_others(self.logs)
+        self.level = densities.common_scale.as_if_complete(seen.magnitudes, self.log_total)
         self.log_ratio = self.logs[0] - self.log_others
         self.slip_odds, self.slip_columns = self._best_repairs(guard, densities, rows)
 
@@ -120,7 +139,7 @@ class _Evidence:
             rows.magnitudes[suspects], self.slid.extrapolated[suspects]
         )
         at = suspects[at]
-        logs = densities.logs(replace(rows[at], magnitudes=guard.trained.slide(repaired).values))
+        logs = densities.logs(replace(rows[at], magnitudes=guard.slide(repaired).values))
         gains = densities.log_others(logs) - self.log_total[at]
         np.maximum.at(odds, at, gains)
         best = gains == odds[at]

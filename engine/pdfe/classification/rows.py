@@ -5,13 +5,9 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
-from sklearn.base import clone
-from sklearn.utils.validation import has_fit_parameter
 
-from pdfe.core.base import Density
-from pdfe.core.validation import Floats, Ints, Table
+from pdfe.core.validation import Floats, Ints
 from pdfe.errors import InputError
 from pdfe.photometry.variables import Variables
 
@@ -47,12 +43,11 @@ class Rows:
         return self.variables.are_magnitudes if self.variables else [False] * self.magnitudes.shape[1]
 
     @property
-    def table(self) -> Table:
-        """The variables, as a density takes them."""
-        if self.variables is None:
-            return self.magnitudes
-        values = self.variables.combine(self.magnitudes)
-        return pd.DataFrame(values, columns=self.names, copy=False)
+    def are_empty(self) -> NDArray[np.bool_]:
+        """Which rows have no measured column."""
+        empty = np.isnan(self.magnitudes[:, 0])
+        empty[empty] = np.isnan(self.magnitudes[empty]).all(axis=1)
+        return empty
 
     def only(self, columns: Sequence[int]) -> "Rows":
         """The same rows in some of their columns."""
@@ -63,17 +58,3 @@ class Rows:
             variables = replace(variables, columns=[variables.columns[at] for at in columns], errors=None)
         errors = None if errors is None else errors[:, columns]
         return Rows(np.ascontiguousarray(self.magnitudes[:, columns]), variables, errors, self.weights)
-
-    def fit(self, density: Density) -> Density:
-        """A copy of `density`, fitted to these rows."""
-        if self.weights is not None and not has_fit_parameter(density, "sample_weight"):
-            raise InputError(f"{type(density).__name__} cannot use weights.")
-        extras = {"errors": self.errors, "sample_weight": self.weights}
-        return clone(density).fit(
-            self.table, **{name: each for name, each in extras.items() if each is not None}
-        )
-
-    def logpdf(self, density: Any) -> Floats:
-        if self.errors is None:
-            return density.score_samples(self.table)  # the name that scikit-learn's own densities share
-        return density.logpdf(self.table, errors=self.errors)

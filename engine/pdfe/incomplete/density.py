@@ -243,12 +243,14 @@ class IncompleteDensity(Density):
         names = getattr(self, "feature_names_in_", None)
         if self.combinations is not None:
             names, matrix = list(self.combinations), self._matrix()
-            values = np.column_stack([(values[:, row != 0] * row[row != 0]).sum(axis=1) for row in matrix])
+            if not np.array_equal(matrix, np.eye(len(matrix))):
+                sums = [sum(row[at] * values[:, at] for at in np.flatnonzero(row)) for row in matrix]
+                values = np.column_stack(sums)
         return values if names is None else pd.DataFrame(values, columns=list(names), copy=False)
 
     def _draws(self, count: int, random_state: int | np.random.Generator) -> Floats:
         """Complete rows from `density_`, in the columns' own terms."""
-        draws = self.density_.sample(count, random_state)
+        draws = self.density_.sample(count, random_state).reshape(count, -1)
         return draws if self.combinations is None else draws @ np.linalg.inv(self._matrix()).T
 
     def _matrix(self) -> Floats:
@@ -268,7 +270,9 @@ def is_default(density: Density | None) -> bool:
 
 def takes_gaps(density: Density | None) -> bool:
     """Whether `density` integrates missing values out by itself."""
-    return density is not None and get_tags(density).input_tags.allow_nan
+    if density is None:
+        return False
+    return get_tags(density).input_tags.allow_nan or has_fit_parameter(density, "errors")
 
 
 def needs_mixture(density: Density | None, values: Floats) -> bool:

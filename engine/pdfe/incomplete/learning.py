@@ -7,7 +7,7 @@ Each step sees a bounded sample of the rows, so the cost hardly grows with the c
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -61,7 +61,7 @@ def _thin(weights: Floats, size: int, rng: np.random.Generator) -> tuple[np.ndar
     return rows, counts * (summed[-1] / size)
 
 
-def place_kernels(classes: Sequence[Sample], names: Sequence[str] | None = None) -> list[StudentMixture]:
+def place_kernels(classes: Sequence[Sample], names: Sequence[Any] | None = None) -> list[StudentMixture]:
     """Mixtures of the rows of all `classes`, for `adapt` to start from. Small classes count for more."""
     weights = np.concatenate([each.weights / np.sqrt(each.weights.sum()) for each in classes])
     rows = Sample.of(np.concatenate([each.values for each in classes]), weights)
@@ -93,7 +93,7 @@ def adapt(shared: Sequence[StudentMixture], rows: Sample) -> StudentMixture:
     return StudentMixture.average(map_threads(fit, range(len(shared))), [1.0] * len(shared))
 
 
-def _one_kernel(rows: Sample, names: Sequence[str] | None) -> tuple[StudentMixture, Floats]:
+def _one_kernel(rows: Sample, names: Sequence[Any] | None) -> tuple[StudentMixture, Floats]:
     """A single kernel fitted to the rows, in units of their own, and their `_rounding`."""
     width = rows.values.shape[1]
     centre, spread = np.empty((2, width))

@@ -1,5 +1,6 @@
 """The columns that a classifier adds to a catalogue."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
@@ -7,17 +8,19 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-from scipy.special import expit
+from scipy.special import expit, softmax
 from sklearn.utils.validation import check_is_fitted, has_fit_parameter
 
-from pdfe.classification.classifier import DensityClassifier, assess_rows, predicted_codes
+from pdfe.classification.classifier import DensityClassifier, assess_rows, log_joint, predicted_codes
 from pdfe.classification.rows import Rows
 from pdfe.errors import InputError
+from pdfe.incomplete.patterns import bands_used
 from pdfe.photometry.corrections import Corrections
 from pdfe.photometry.matching import Match
 from pdfe.photometry.roles import Roles
 from pdfe.photometry.variables import Variables
 from pdfe.scoring.scorer import Faults, Scorer, first_faults, plural, reason_column, spread
+from pdfe.tables.columns import distinct_names
 
 
 class ClassScorer(Scorer):
@@ -30,7 +33,10 @@ class ClassScorer(Scorer):
 
     @property
     def added(self) -> tuple[str, ...]:
-        return ("ratio", "probability", "predicted", "typicality", "extrapolated", "reason")
+        names = (re.sub(r"\W+", "_", str(name)).strip("_") for name in self.model.classes_.tolist())
+        by_class = distinct_names(f"probability_{name}" for name in names)
+        checks = ("typicality", "extrapolated", "bands_used", "reason")
+        return ("ratio", "probability", "predicted", *by_class, *checks)
 
     def score(self, rows: pd.DataFrame, match: Match) -> pa.Table:
         model = self.model
@@ -39,15 +45,20 @@ class ClassScorer(Scorer):
         verdicts = assess_rows(model, read[readable])
         faults |= {reason: spread(refused, readable) for reason, refused in verdicts.refusals.items()}
         unscored = ~spread(~verdicts.refused, readable)
-        log_ratio, codes = (
-            spread(each, readable) for each in (verdicts.log_ratio, predicted_codes(model, verdicts))
+        joint = log_joint(model, verdicts)
+        log_ratio, codes, probabilities = (
+            spread(each, readable)
+            for each in (verdicts.log_ratio, predicted_codes(model, verdicts, joint), softmax(joint, axis=1))
         )
+        texts, patterns = bands_used(read.magnitudes, self.variables.magnitude_names)
         columns = [
             pa.array(expit(log_ratio), mask=unscored),
             pa.array(model.probability(log_ratio), mask=unscored),
             pa.array(model.classes_.tolist()).take(pa.array(codes, mask=unscored)),
+            *(pa.array(column, mask=unscored) for column in probabilities.T),
             pa.array(spread(verdicts.typicality, readable), mask=~readable),
             pa.array(spread(verdicts.extrapolated, readable)),
+            pa.array(texts, pa.string()).take(pa.array(patterns, mask=unscored)),
             reason_column(faults, len(rows)),
         ]
         return pa.table(columns, self.added)
@@ -74,12 +85,7 @@ class ClassScorer(Scorer):
     def _read(self, rows: pd.DataFrame, match: Match) -> tuple[Rows, Faults]:
         numbers, faults = match.read(rows)
         magnitudes, errors = match.variables.magnitudes(numbers), None
-        if self.variables.errors is None:
-            gaps = zip(
-                self.variables.columns, match.variables.columns, ~np.isfinite(magnitudes.T), strict=True
-            )
-            faults |= {f"{name if name in match.absent else own} is missing": gap for name, own, gap in gaps}
-        else:  # a density that takes errors does without some of the bands
+        if self.variables.errors is not None:
             errors = match.variables.uncertainties(numbers)
             deviations = np.diagonal(errors, axis1=1, axis2=2) if errors.ndim == 3 else errors
             faults["no variable has both a value and an error"] = np.isfinite(deviations).sum(axis=1) == 0

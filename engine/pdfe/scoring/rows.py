@@ -47,10 +47,11 @@ def score_catalogue(
     -------
     DataFrame
         Every row and column of `catalogue`, and these. `ratio` is the density ratio, `probability` the
-        target's at the model's prior, and `predicted` the class. In a row that cannot be scored they are
-        empty, and `reason` says why. `typicality` is the share of training rows that are less probable, and
-        `extrapolated` marks a row beyond the trained range. `attrs["summary"]` holds sentences on those rows
-        and on the expected purity.
+        target's at the model's prior, `predicted` the class, `probability_QSO` and the like each class's
+        probability, and `bands_used` the row's bands, with those not detected in brackets. In a row that
+        cannot be scored they are empty, and `reason` says why. `typicality` is the share of training rows
+        that are less probable, and `extrapolated` marks a row beyond the trained range. `attrs["summary"]`
+        holds sentences on those rows and on the expected purity.
         A model that predicts a column adds its `summary`, as `redshift_best` and so on, in place of `ratio`
         and `probability`.
 

@@ -10,6 +10,7 @@ from pdfe.classification.guard import Guard
 from pdfe.photometry.variables import Variables
 from pdfe.storage.densities import DENSITY, UNFITTED_DENSITY
 from pdfe.storage.guard import GUARD, HELD_OUT
+from pdfe.storage.incomplete import GAPS
 from pdfe.storage.schema import DictOf, Estimator, Field, ListOf, Maybe
 from pdfe.storage.values import Array, Flag, Integer, Label, Labels, Number, require, require_shapes
 from pdfe.storage.variables import CUTS, VARIABLES
@@ -39,6 +40,10 @@ def _check_columns(model: DensityClassifier) -> None:
             not variables or len(variables.names) == model.n_features_in_,
             "the variables are not those fitted",
         )
+    if gaps := getattr(model, "gaps_", None):
+        require(list(gaps) == list(model.densities_), "either every density has its gaps, or none")
+        widths = {len(each.mixture.centre) for each in gaps.values()}
+        require(widths == {model.n_features_in_}, "a mixture has other columns")
     if guard := getattr(model, "guard_", None):
         require(len(guard.trained.low) == model.n_features_in_, "the guard has other columns")
 
@@ -48,8 +53,12 @@ def _complete(model: DensityClassifier) -> None:
     if not hasattr(model, "variables_"):
         names = getattr(model, "feature_names_in_", None)
         model.variables_ = model.variables or (None if names is None else Variables(list(names)))
+    model.gaps_ = getattr(model, "gaps_", {})
+    model.class_densities_ = ClassDensities.around(
+        model.densities_, model.gaps_, model.shares_, model.variables_
+    )
     if not hasattr(model, "guard_"):
-        model.guard_ = Guard.from_draws(ClassDensities(model.densities_, model.shares_), model.variables_)
+        model.guard_ = Guard.from_draws(model.class_densities_, model.variables_)
     model.held_out_ = getattr(model, "held_out_", None)
 
 
@@ -76,6 +85,7 @@ CLASSIFIER = Estimator(
         "class_counts": Array(np.int64, 1),
         "target": Label(),
         "densities": DictOf(Label(), DENSITY),
+        "gaps": Field(DictOf(Label(), GAPS), optional=True),
         "shares": DictOf(Label(), Number(0, 1)),
         "members": DictOf(Label(), ListOf(Label(), least=1)),
         "threshold": Number(0, 1),

@@ -7,8 +7,8 @@ from pdfe.classification.purity import HeldOut
 from pdfe.classification.roc import Roc
 from pdfe.classification.slips import Locus
 from pdfe.photometry.depth import TrainedRange
-from pdfe.storage.schema import Record
-from pdfe.storage.values import Array, Number, require, require_shapes
+from pdfe.storage.schema import Field, ListOf, Record
+from pdfe.storage.values import Array, Integer, Number, require, require_shapes
 
 _VECTOR, _EDGES = Array(np.float64, 1), Array(np.float64, 1, finite=False)
 
@@ -24,6 +24,7 @@ def _check_guard(guard: Guard) -> None:
     require(np.array_equal(locus.bands, bands), "the locus has other bands")
     require_shapes(centre=(locus.centre, bands.shape), slopes=(locus.slopes, bands.shape * 2))
     require(len(guard.levels) > 1 and (np.diff(guard.levels) >= 0).all(), "the levels must ascend")
+    require(set(guard.dropping) <= set(bands.tolist()), "a band that drops out is no magnitude")
 
 
 def _check_roc(roc: Roc) -> None:
@@ -37,7 +38,14 @@ TRAINED_RANGE = Record(
 _LOCUS = Record(Locus, {"bands": Array(np.int64, 1), "centre": _VECTOR, "slopes": Array(np.float64, 2)})
 GUARD = Record(
     Guard,
-    {"trained": TRAINED_RANGE, "locus": _LOCUS, "levels": _VECTOR, "floor": Number(), "slip_odds": Number(0)},
+    {
+        "trained": TRAINED_RANGE,
+        "locus": _LOCUS,
+        "levels": _VECTOR,
+        "floor": Number(),
+        "slip_odds": Number(0),
+        "dropping": Field(ListOf(Integer(), tuple), optional=True),
+    },
     _check_guard,
 )
 _ROC = Record(Roc, {"fpr": _VECTOR, "tpr": _VECTOR, "thresholds": _VECTOR}, _check_roc)
