@@ -132,6 +132,13 @@ class IncompleteDensity(Density):
         model._remember_columns(None if names is None else list(names), fitted.n_features_in_)
         return model
 
+    @property
+    def matrix(self) -> Floats:
+        """The linear map from the columns to the variables of `density`."""
+        if self.combinations is None:
+            return np.eye(self.n_features_in_)
+        return np.array([*self.combinations.values()], np.float64)
+
     @cached_property
     def mixture(self) -> StudentMixture:
         """The fit's mixture, or else one fitted on first use to seeded draws, the same in any process."""
@@ -242,7 +249,7 @@ class IncompleteDensity(Density):
         """The rows as `density` sees them. A variable that needs a missing band is NaN."""
         names = getattr(self, "feature_names_in_", None)
         if self.combinations is not None:
-            names, matrix = list(self.combinations), self._matrix()
+            names, matrix = list(self.combinations), self.matrix
             if not np.array_equal(matrix, np.eye(len(matrix))):
                 sums = [sum(row[at] * values[:, at] for at in np.flatnonzero(row)) for row in matrix]
                 values = np.column_stack(sums)
@@ -251,11 +258,7 @@ class IncompleteDensity(Density):
     def _draws(self, count: int, random_state: int | np.random.Generator) -> Floats:
         """Complete rows from `density_`, in the columns' own terms."""
         draws = self.density_.sample(count, random_state).reshape(count, -1)
-        return draws if self.combinations is None else draws @ np.linalg.inv(self._matrix()).T
-
-    def _matrix(self) -> Floats:
-        assert self.combinations is not None
-        return np.array([*self.combinations.values()], np.float64)
+        return draws if self.combinations is None else draws @ np.linalg.inv(self.matrix).T
 
 
 def least_rows(width: int) -> int:

@@ -85,6 +85,8 @@ class ClassScorer(Scorer):
     def _read(self, rows: pd.DataFrame, match: Match) -> tuple[Rows, Faults]:
         numbers, faults = match.read(rows)
         magnitudes, errors = match.variables.magnitudes(numbers), None
+        infinite = zip(match.variables.columns, np.isinf(magnitudes.T), strict=True)
+        faults |= {f"{column} is infinite": cells for column, cells in infinite}
         if self.variables.errors is not None:
             errors = match.variables.uncertainties(numbers)
             deviations = np.diagonal(errors, axis1=1, axis2=2) if errors.ndim == 3 else errors

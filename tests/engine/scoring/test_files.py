@@ -19,7 +19,8 @@ from pdfe.tables import source
 @pytest.fixture
 def catalogue(rows):
     ids = (rows["id"] + 1237645879551066000).astype("Int64")
-    return rows.assign(id=ids.mask(rows.index == 3), g=rows["g"].mask(rows.index % 100 == 0, -9999))
+    g, z = (rows[band].mask(rows.index % step == 0, -9999) for band, step in (("g", 50), ("z", 100)))
+    return rows.assign(id=ids.mask(rows.index == 3), g=g, z=z)
 
 
 @pytest.fixture
@@ -46,7 +47,7 @@ def test_a_file_is_scored_as_its_rows_would_be_in_memory(tmp_path, model, catalo
     expected = pdfe.score_catalogue(model, pdfe.read_catalogue(path))
     pd.testing.assert_frame_equal(pdfe.read_catalogue(output), expected, check_exact=True)
     assert tally.summary == expected.attrs["summary"]
-    assert (tally.rows, tally.reasons) == (900, {"g is missing": 9})
+    assert (tally.rows, tally.reasons) == (900, {"no band is measured": 9})
     assert tally.candidates == (expected["predicted"] == "QSO").sum() > 0
 
 

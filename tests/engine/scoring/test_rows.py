@@ -5,7 +5,8 @@ import pytest
 import pdfe
 from pdfe.errors import InputError
 
-ADDED = ["ratio", "probability", "predicted", "typicality", "extrapolated", "reason"]
+BY_CLASS = ["probability_GALAXY", "probability_QSO", "probability_STAR"]
+ADDED = ["ratio", "probability", "predicted", *BY_CLASS, "typicality", "extrapolated", "bands_used", "reason"]
 
 
 def ratios(model, rows):
@@ -19,22 +20,27 @@ def test_scores_are_the_classifiers_own_and_the_input_is_kept(model, rows):
     np.testing.assert_array_equal(scored["ratio"], ratios(model, shuffled))
     kept = scored[scored["reason"].isna()]
     np.testing.assert_allclose(kept["probability"], model.predict_proba(kept)[:, 1], atol=1e-12)
+    np.testing.assert_allclose(kept[BY_CLASS], model.predict_proba(kept), atol=1e-12)
     assert kept["predicted"].tolist() == model.predict(kept).tolist()
     assert len(kept) >= 0.998 * len(rows)
 
 
 def test_a_row_that_cannot_be_scored_is_empty_and_says_why(model):
-    catalogue = pd.DataFrame({"g": ["19.5", "-9999", "faint", None, "19.5"], "z": [19, 19, 19, 19, np.inf]})
+    catalogue = pd.DataFrame({"g": ["19.5", "-9999", "faint", None, "99"], "z": [19, None, 19, np.inf, 99]})
     scored = pdfe.score_catalogue(model, catalogue)
-    assert scored["reason"][1:].tolist() == [
-        "g is missing",
-        "g is not a number",
-        "g is missing",
-        "z is missing",
-    ]
+    no_band = "no band is measured"
+    assert scored["reason"][1:].tolist() == [no_band, "g is not a number", no_band, no_band]
     assert scored[ADDED[:3]].isna().sum(axis=1).tolist() == [0, 3, 3, 3, 3]
     assert pdfe.score_catalogue(model, catalogue[1:])["ratio"].isna().all()
     assert list(pdfe.score_catalogue(model, catalogue[:0])) == ["g", "z", *ADDED]
+
+
+def test_a_row_with_a_band_is_scored_and_says_which_it_has(model):
+    scored = pdfe.score_catalogue(
+        model, pd.DataFrame({"g": [19.5, 99, -9999, 19.5], "z": [19, 19, 19, None]})
+    )
+    assert scored["bands_used"].tolist() == ["g z", "(g) z", "z", "g"]
+    assert scored["ratio"].notna().all()
 
 
 def test_a_catalogues_own_ratio_is_kept_under_another_name(model, rows):
