@@ -16,7 +16,7 @@ from pdfe.incomplete.density import IncompleteDensity
 from pdfe.incomplete.mixture import StudentMixture
 from pdfe.incomplete.patterns import distinct_patterns
 
-_DRAWS, _MOST_COMPARED, _LEAST_COMPARED = 8000, 1000, 100
+_DRAWS, _MOST_COMPARED, _LEAST_COMPARED = 10_000, 700, 100
 _MOST_PATTERNS = 36  # with one number of gaps. Where there could be more, they share a comparison
 _QUANTILES = np.array([0.01, 0.03, 0.1, 0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 0.97, 0.99])
 
@@ -94,10 +94,13 @@ class CommonScale:
     def _sample(self, count: int, shares: Floats, complete: bool) -> Floats:
         rng = np.random.default_rng(0)
         sizes = rng.multinomial(count, shares / shares.sum()).tolist()
-        parts = zip(self._densities, sizes, strict=True)
-        return rng.permutation(
-            np.concatenate([each.sample(size, rng, complete) for each, size in parts if size])
-        )
+        draws = [
+            # A fitted mixture is as good to draw from as the chains, and far quicker.
+            each.mixture.sample(size, rng, complete) if each.gaps_ else each.sample(size, rng)
+            for each, size in zip(self._densities, sizes, strict=True)
+            if size
+        ]
+        return rng.permutation(np.concatenate(draws))
 
     def _log_density(self, values: Floats) -> Floats:
         logs = np.array([density.logpdf(values) for density in self._densities])
