@@ -81,7 +81,7 @@ def test_candidates_of_a_second_catalogue_meet_the_threshold_and_the_cuts(view, 
 
 def test_the_candidates_state_their_purity_and_count_the_rows_beyond_the_training(view, read):
     objects = small_catalogue(300, seed=1)[["objid", "g", "r"]]
-    objects["r"] = 19.5 + np.repeat([0, 4.5, 12], [270, 20, 10])
+    objects["r"] = 19.5 + np.repeat([0, 3.5, 12], [270, 20, 10])
     objects["g"] = objects["r"] + 0.7
     view.detail = "Candidates"
     view.scored.use(read(objects, "deep.csv"))
