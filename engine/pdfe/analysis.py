@@ -141,7 +141,9 @@ class Analysis:
         Selection
             As from `select_rows`, with the other rows counted in `left_out`.
         """
-        return self._once("selection", lambda: self._select(self.variables))
+        return self._once(
+            "selection", lambda: self._select(self.variables, self.estimator == "edr" or bool(self.predict))
+        )
 
     def density(self, order: Iterable[int] | None = None) -> Density:
         """The chosen estimator, unfitted.
@@ -355,9 +357,9 @@ class Analysis:
             raise InputError(f"EDR needs errors, and no column of errors was found for {quoted(unpaired)}.")
         return Variables.describe(self.catalogue, self.filters, self.colours, self.roles)
 
-    def _select(self, variables: Variables) -> Selection:
+    def _select(self, variables: Variables, keep_incomplete: bool = True) -> Selection:
         choices: dict[str, Any] = {"weights": self.weights, "target": self.target, "within": self.within}
-        return select_rows(self.catalogue, variables, self.label, self.cuts, keep_incomplete=True, **choices)
+        return select_rows(self.catalogue, variables, self.label, self.cuts, keep_incomplete, **choices)
 
     def _study(self) -> Study:
         if (column := self.predict) is None:

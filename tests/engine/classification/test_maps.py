@@ -1,13 +1,13 @@
 import numpy as np
 import pytest
 
-from pdfe import DensityClassifier
+from pdfe import DensityClassifier, ProductArray
 from pdfe.classification.maps import ClassMaps
 from pdfe.distributions import make
 
 
 def test_the_ratio_on_a_map_is_the_classifiers_where_there_are_objects(three_classes):
-    model = DensityClassifier(target="QSO").fit(*three_classes(3000))
+    model = DensityClassifier(ProductArray(), "QSO").fit(*three_classes(3000))
     found = ClassMaps.of(model).marginal([1, 0], cells=40)
     points, ratio = found.grids["QSO"].points[:, ::-1], found.ratio().ravel()
     known = np.isfinite(ratio)
