@@ -29,6 +29,13 @@ def score(
         str | None,
         Option(metavar="NAMES", help="The catalogue's column for each of the model's, in its order."),
     ] = None,
+    above: Annotated[
+        float | None,
+        Option(metavar="VALUE", help="Add the probability that the predicted column exceeds this."),
+    ] = None,
+    pdfs: Annotated[
+        bool, Option("--pdfs", help="Add each row's whole density. An OUTPUT named .hdf5 has it, for qp.")
+    ] = False,
     scheduler: Annotated[
         str | None, Option(metavar="ADDRESS", help="Score the files on this Dask cluster.")
     ] = None,
@@ -45,6 +52,7 @@ def score(
     Examples:
       pdfe score quasars.pdfe field.fits -o scored.fits
       pdfe score quasars.pdfe field.csv --candidates -o candidates.fits
+      pdfe score redshifts.pdfe field.fits --above 3 -o densities.hdf5
       pdfe score quasars.pdfe survey/ -o scored/ --scheduler tcp://127.0.0.1:8786
     """
     fitted = pdfe.load(model)
@@ -56,6 +64,8 @@ def score(
             filters=options.split_names(filters),
             roles=options.band_roles(zero_point, no_extinction),
             table=table,
+            above=above,
+            pdfs=pdfs,
             only_candidates=candidates,
             overwrite=overwrite,
             scheduler=scheduler,
@@ -71,8 +81,10 @@ def score(
         note(
             f"Parts removed, since their catalogues are no longer among the inputs: {tally.removed_parts:,}."
         )
-    target = getattr(fitted, "target_", None)
+    target = getattr(getattr(fitted, "classifier_", fitted), "target_", None)
     outcome = "have a prediction" if target is None else f"are predicted {target}"
+    if above is not None:
+        outcome = f"are probably {target or 'objects'} with {fitted.predicted_} above {above:g}"
     echo(f"Wrote {output}: {tally.candidates:,} of {tally.rows:,} rows {outcome}.")
     for sentence in tally.summary:
         echo(sentence)

@@ -150,3 +150,18 @@ def test_score_lists_what_it_passes_over_and_counts_the_whole_output(rows):
     result = run("score model.pdfe survey -o scored")
     assert "of 1,500 rows" in result.stdout
     assert result.stderr.startswith("Passed over README: it holds no table")
+
+
+def test_redshifts_are_ranked_fitted_and_scored_as_by_the_engine(rows):
+    quasars = rows[rows["class"] == "QSO"]
+    pdfe.write_table(quasars, "quasars.csv")
+    analysis = pdfe.Analysis("quasars.csv", ["u", "g"], predict="redshift")
+    assert "cde_loss" in run("rank quasars.csv --filters u,g --predict redshift -o ranking.csv").output
+    assert pd.read_csv("ranking.csv")["cde_loss"].tolist() == pytest.approx(
+        analysis.ranking()["cde_loss"].tolist()
+    )
+    assert run("fit quasars.csv --filters u,g --predict redshift -o z.pdfe").exit_code == 0
+    assert "with redshift above 2" in run("score z.pdfe quasars.csv --above 2 -o scored.parquet").output
+    expected = pdfe.score_catalogue(analysis.conditional(), analysis.catalogue, above=2)
+    added = ["redshift_best", "redshift_low95", "probability_above"]
+    pd.testing.assert_frame_equal(pd.read_parquet("scored.parquet")[added], expected[added])

@@ -141,6 +141,21 @@ class ConditionalEvaluation(Outcomes):
         """The names of the model's inputs."""
         return _names(self.model)
 
+    def density(self, row: int) -> Predictions:
+        """One row's density.
+
+        Parameters
+        ----------
+        row : int
+            Its position among the test rows.
+
+        Returns
+        -------
+        Predictions
+        """
+        one = self.examples[np.array([row])]
+        return self.model.assess(one.inputs, one.errors).predictions
+
     def narrowing(self, row: int) -> dict[str, Predictions]:
         """One row's density from its first input, its first two, and so on.
 

@@ -4,20 +4,24 @@ import hashlib
 import shutil
 import warnings
 from collections.abc import Iterable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+from pdfe.conditional.predictor import Predictor
 from pdfe.core.atomic import remove_leftovers, require_apart, require_free
-from pdfe.errors import InputWarning
+from pdfe.errors import InputError, InputWarning
 from pdfe.photometry.corrections import Corrections
 from pdfe.photometry.roles import Roles
+from pdfe.scoring import qp
 from pdfe.scoring.inputs import Inputs, find_inputs
 from pdfe.scoring.job import Job, Progress, write_output
 from pdfe.scoring.parts import read_part
 from pdfe.scoring.rows import scorer_for
 from pdfe.scoring.run import Run
 from pdfe.scoring.tally import Tally
-from pdfe.tables.export import require_format
+from pdfe.scoring.values import bin_edges
+from pdfe.tables.export import holds_vectors, require_format
 from pdfe.tables.folders import Member, passed_over_notes
 
 
@@ -29,6 +33,8 @@ def score_files(
     filters: Sequence[str] | None = None,
     roles: Roles | Corrections | None = None,
     table: str | None = None,
+    above: float | None = None,
+    pdfs: bool = False,
     only_candidates: bool = False,
     overwrite: bool = False,
     scheduler: str | None = None,
@@ -43,8 +49,8 @@ def score_files(
         Files, or folders of files, such as a HATS catalogue. An `InputWarning` lists what is passed over.
     output : path
         With a table's suffix, one file. Without, a folder that gets a Parquet part for each catalogue.
-        A rerun keeps the parts that still hold.
-    filters, roles : optional
+        A rerun keeps the parts that still hold. With `.hdf5`, a file of whole densities that qp opens.
+    filters, roles, above, pdfs : optional
         As for `score_catalogue`.
     table : str, optional
         Which table to take from files that hold several.
@@ -72,18 +78,26 @@ def score_files(
     ...     score_files(model, f"{folder}/field.csv", f"{folder}/scored.fits").rows
     1000
     """
-    scorer, output = scorer_for(model, filters, roles), Path(output).expanduser().resolve()
+    output = Path(output).expanduser().resolve()
+    for_qp = output.suffix.lower() == qp.SUFFIX and isinstance(model, Predictor)
+    scorer = scorer_for(model, filters, roles, above, pdfs or for_qp)
     job = Job(scorer, scorer.provenance(), table, only_candidates)
     inputs = find_inputs([catalogues] if isinstance(catalogues, str | Path) else catalogues)
     is_folder = output.is_dir() or not output.suffix
     _leave_out_output(job, inputs, output)
     if not is_folder:
-        require_format(output)
+        if not for_qp:
+            require_format(output)
         require_free(output, overwrite)
+        if pdfs and not holds_vectors(output):
+            raise InputError(f"A CSV file cannot hold whole densities. Write {qp.SUFFIX}, .fits or .parquet.")
+    write = (
+        partial(qp.write_qp, edges=bin_edges(model), provenance=job.provenance) if for_qp else write_output
+    )
 
     if not is_folder and len(inputs.named) == len(inputs.members) == 1 and scheduler is None:
         with job.open(inputs.members[0]) as file, job.scored(file, tally := Tally(), progress) as batches:
-            write_output(batches, output)
+            write(batches, output)
     else:
         folder = output if is_folder else output.with_name(f".{output.name}.parts")
         corrections = roles.corrections if isinstance(roles, Roles) else roles
@@ -92,7 +106,7 @@ def score_files(
         run.clear_out(overwrite or not is_folder)
         tally = run.finish(scheduler, progress)
         if not is_folder:
-            write_output(run.stacked(), output)
+            write(run.stacked(), output)
             shutil.rmtree(folder)
     remove_leftovers(output.parent, [output])
 

@@ -23,6 +23,11 @@ from pdfe.scoring.scorer import Faults, Scorer, first_faults, plural, reason_col
 BINS = 300
 
 
+def bin_edges(model: Predictor) -> Floats:
+    """The edges of the bins in which whole densities are written."""
+    return np.linspace(*model.span, BINS + 1)
+
+
 class ValueScorer(Scorer):
     """With `above`, adds the probability of a value past it. With `pdfs`, the whole density, in bins."""
 
@@ -45,11 +50,6 @@ class ValueScorer(Scorer):
         self.above, self.pdfs = above, pdfs
         self.classifier = model.classifier_ if isinstance(model, ConditionalByClass) else None
         self.classes = self.classifier.classes_.tolist() if self.classifier else []
-
-    @property
-    def edges(self) -> Floats:
-        """Of the bins of the whole densities."""
-        return np.linspace(*self.model.span, BINS + 1)
 
     @property
     def added(self) -> tuple[str, ...]:
@@ -80,7 +80,7 @@ class ValueScorer(Scorer):
         def figures(block: Assessment, place: slice) -> Floats:
             refusals[place.start] = place, block.refusals
             if self.pdfs:
-                densities[place] = block.predictions.binned(self.edges)
+                densities[place] = block.predictions.binned(bin_edges(self.model))
             likeliest = block.shares.argmax(axis=1)
             return np.column_stack([*self._estimate(block), likeliest, block.typicality, block.extrapolated])
 
@@ -131,7 +131,7 @@ class ValueScorer(Scorer):
         if self.above is not None:
             header["above"] = str(self.above)
         if self.pdfs:
-            header |= {"pdf_low": str(self.edges[0]), "pdf_high": str(self.edges[-1])}
+            header |= {"pdf_low": str(self.model.span[0]), "pdf_high": str(self.model.span[1])}
         return header
 
     @property

@@ -1,3 +1,4 @@
+import h5py
 import numpy as np
 import pandas as pd
 import pytest
@@ -42,3 +43,33 @@ def test_rows_without_a_score_have_a_reason(photo_z):
 
 def test_an_empty_catalogue_gets_the_columns(photo_z, galaxies):
     assert "redshift_high95" in pdfe.score_catalogue(photo_z, galaxies.head(0))
+
+
+@pytest.mark.parametrize("files", [1, 2])
+def test_whole_densities_are_written_as_qp_lays_them_out(photo_z, galaxies, tmp_path, files):
+    rows = galaxies.head(40).assign(id=2**62 + np.arange(40), name="x")
+    paths = [tmp_path / f"{part}.parquet" for part in range(files)]
+    for path, part in zip(paths, np.array_split(np.arange(40), files), strict=True):
+        pdfe.write_table(rows.iloc[part], path)
+    pdfe.score_files(photo_z, paths, tmp_path / "pz.hdf5")
+    with h5py.File(tmp_path / "pz.hdf5") as file:
+        assert file["meta/pdf_name"][:].tolist() == [b"hist"]
+        edges = file["meta/bins"][0]
+        below = np.cumsum(file["data/pdfs"][:] * np.diff(edges), axis=1)
+        np.testing.assert_array_equal(file["ancil/id"], rows["id"])
+    np.testing.assert_allclose(below[:, 149], photo_z.cdf(rows, edges[150]), atol=1e-6)
+    np.testing.assert_allclose(below[:, -1], 1, atol=1e-6)
+
+
+def test_qp_opens_them(photo_z, galaxies, tmp_path):
+    qp = pytest.importorskip("qp")
+    pdfe.write_table(galaxies.head(40), tmp_path / "rows.csv")
+    pdfe.score_files(photo_z, tmp_path / "rows.csv", tmp_path / "pz.hdf5")
+    ensemble = qp.read(str(tmp_path / "pz.hdf5"))
+    np.testing.assert_allclose(ensemble.median().ravel(), ensemble.ancil["redshift_median"], atol=1e-3)
+
+
+def test_a_csv_file_cannot_hold_them(photo_z, galaxies, tmp_path):
+    pdfe.write_table(galaxies.head(3), tmp_path / "rows.csv")
+    with pytest.raises(pdfe.InputError, match="cannot hold whole densities"):
+        pdfe.score_files(photo_z, tmp_path / "rows.csv", tmp_path / "out.csv", pdfs=True)
