@@ -147,6 +147,13 @@ def test_a_large_table_gives_one_result_on_any_number_of_threads():
     assert_array_equal(*means)
 
 
+def test_a_large_table_of_five_bands_is_recovered_from_partial_batches():
+    truth = multivariate_normal(cov=0.95 + 0.05 * np.eye(5))
+    data, fresh = add_noise(truth.rvs(30_000, 0), 0.05, 0.5), truth.rvs(5000, 1)
+    model = pdfe.EDR().fit(data.observed, errors=data.errors)
+    assert np.mean(truth.logpdf(fresh) - model.logpdf(fresh)) < 0.03
+
+
 def test_a_fit_reports_progress_and_can_be_cancelled(data):
     stop, shares = Event(), []
     with pytest.raises(Cancelled), watch(lambda share: (shares.append(share), stop.set()), stop):
