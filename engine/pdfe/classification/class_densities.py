@@ -92,7 +92,4 @@ def _combinations(variables: Variables | None) -> dict[str, Floats] | None:
 
 
 def _log_mixture(logs: Floats, shares: list[float]) -> Floats:
-    peak = logs.max(axis=0)
-    return peak + np.log(
-        sum(share * np.exp(log - peak) for share, log in zip(shares, logs, strict=True)) / sum(shares)
-    )
+    return np.logaddexp.reduce(logs + np.log(np.array(shares) / np.sum(shares))[:, None])

@@ -66,7 +66,9 @@ class Guard:
         ]
         rows = Rows(np.concatenate(draws), variables)
         is_target = np.arange(len(rows)) < len(draws[0])
-        return cls.unset(rows, is_target).calibrated(densities, rows, is_target)[0]
+        trained = TrainedRange.of_draws(rows.magnitudes, rows.are_magnitudes)
+        guard = replace(cls.unset(rows, is_target), trained=trained)
+        return guard.calibrated(densities, rows, is_target)[0]
 
     def calibrated(
         self, densities: ClassDensities, rows: Rows, is_target: NDArray[np.bool_]

@@ -11,6 +11,7 @@ from pdfe.core.validation import Floats
 
 FARTHEST_SLIDE = 3.0  # magnitudes; past this, nothing is known of an object's colours
 _EDGE = 0.001  # the share of the training rows beyond each edge
+_WIDEST_SPILL = 0.6  # magnitudes
 
 
 class Slid(NamedTuple):
@@ -55,6 +56,22 @@ class TrainedRange:
                 ranks = [int(_EDGE * measured.size), ~int(_EDGE * measured.size)]
                 edges[:, index] = np.partition(measured, ranks)[ranks]
         return cls(edges[0], edges[1], np.array(are_magnitudes, bool))
+
+    @classmethod
+    def of_draws(cls, draws: Floats, are_magnitudes: Sequence[bool]) -> "TrainedRange":
+        """The range of the rows behind a model, from its own draws.
+
+        A magnitude limit is a cliff in the rows, but the model's draws spill over it. So where they stay dense
+        almost to their faint end and then stop soon, the edge is where they would have ended at that density.
+        """
+        trained = cls.of(draws, are_magnitudes)
+        inner, middle, outer = np.quantile(draws, [0.77, 0.87, 0.97], axis=0)
+        limits = outer + 0.3 * (outer - middle)
+        stays_dense = middle - inner > 0.7 * (outer - middle)  # in a Gaussian's tail the ratio is 0.5
+        spills = np.where(trained.are_magnitudes & stays_dense, trained.high - limits, np.inf)
+        if 0 < spills[band := spills.argmin()] < _WIDEST_SPILL:
+            trained.high[band] = limits[band]
+        return trained
 
     def slide(self, values: Floats) -> Slid:
         """Move rows of shape (n, d) by the most that any band passes its edge. Gaps stay as they are."""
