@@ -1,6 +1,5 @@
 """The front class: it checks the input, and fits it in one of two forms."""
 
-import warnings
 from dataclasses import replace
 from numbers import Integral, Real
 from typing import ClassVar, Self
@@ -144,14 +143,13 @@ class EDR(DeconvolvedDensity):
         -------
         float
         """
-        logs = self.logpdf(X, errors)
         if errors is None and getattr(self, "had_errors_", False):
-            warnings.warn(
-                "This EDR was fitted with errors, but got none to score with, so it takes the rows as exact. "
-                "If they are, pass errors=0. Cross-validation passes the errors on only after "
-                "sklearn.set_config(enable_metadata_routing=True).",
-                stacklevel=2,
+            raise InputError(
+                "This EDR was fitted with errors, but got none to score with. If the rows are exact, pass "
+                "errors=0. Cross-validation passes the errors on only after "
+                "sklearn.set_config(enable_metadata_routing=True)."
             )
+        logs = self.logpdf(X, errors)
         return float(np.average(logs, weights=as_weights(sample_weight, len(logs))))
 
     def __sklearn_tags__(self) -> Tags:

@@ -114,9 +114,9 @@ def test_cross_validation_scores_each_fold_with_its_errors():
         assert score == pytest.approx(edr.logpdf(X.iloc[unseen], E[unseen]).mean())
 
 
-def test_cross_validation_says_so_when_it_withholds_the_errors():
-    with pytest.warns(UserWarning, match="enable_metadata_routing"):
-        cross_validate(pdfe.EDR(n_kernels=1, h=0.05), X, cv=2, params={"errors": E})
+def test_cross_validation_is_refused_when_it_withholds_the_errors():
+    with pytest.raises(InputError, match="enable_metadata_routing"):
+        cross_validate(pdfe.EDR(n_kernels=1, h=0.05), X, cv=2, params={"errors": E}, error_score="raise")
 
 
 def test_a_missing_value_is_filled_in(edr):
