@@ -3,17 +3,13 @@
 They talk by SAMP, through a hub that TOPCAT starts by itself. Nothing here knows of the page.
 """
 
-import os
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from queue import Empty, Queue
 from tempfile import TemporaryDirectory
 from typing import Any
-from urllib.parse import urlsplit
-from urllib.request import url2pathname
 from uuid import uuid4
 from xmlrpc.client import Error as RpcError
 
@@ -23,11 +19,12 @@ from numpy.typing import NDArray
 
 import pdfe
 from pdfe.errors import InputError
+from pdfe_app.samp_hub import LOOPBACK, NO_HUB, ask, local_file, local_hub
 
-NO_HUB = "No SAMP hub is running: start TOPCAT, which has one, and connect again."
-
-_LOOPBACK = "127.0.0.1"
-_LOCAL_HOSTS = (_LOOPBACK, "localhost")
+_NOT_A_FILE = (
+    "Only files on this computer are accepted, and this table was offered by a link, as TOPCAT does: "
+    "save it there, and upload the file to PDFe Explorer."
+)
 _LOADS = {"table.load.fits": ".fits", "table.load.votable": ".vot"}  # the quicker first
 _SELECT, _HIGHLIGHT = "table.select.rowList", "table.highlight.row"
 _LOAD_SECONDS, _ANSWER_SECONDS = 120, 10
@@ -93,9 +90,9 @@ class SampLink:
 
         if self.is_connected:
             return
-        hub = _local_hub()
+        hub = local_hub()
         samp.conf.use_internet = False  # or pyvo would call a web site, to see whether it is online
-        client = samp.SAMPIntegratedClient("PDFe Explorer", "Densities and quasar candidates", addr=_LOOPBACK)
+        client = samp.SAMPIntegratedClient("PDFe Explorer", "Densities and quasar candidates", addr=LOOPBACK)
         try:
             client.connect(hub_params=hub)
         except (OSError, RpcError, samp.SAMPHubError):
@@ -134,7 +131,7 @@ class SampLink:
             table = self._remember(SharedTable(name, frame, identifier, tuple(urls.values())))
             for peer, kind in loaders.items():
                 message = _message(kind, {"url": urls[kind], "table-id": identifier, "name": name})
-                if cause := _ask(client, peer, message, _LOAD_SECONDS):
+                if cause := ask(client, peer, message, _LOAD_SECONDS):
                     raise InputError(f"{self._name(client, peer)} could not load the table: {cause}")
         self._settled_at = time.monotonic() + _SETTLE_SECONDS
         return table
@@ -157,7 +154,7 @@ class SampLink:
         with self._talking() as client:
             while True:
                 peers = client.get_subscribed_clients(kind)
-                causes = [_ask(client, peer, message, _ANSWER_SECONDS) for peer in peers]
+                causes = [ask(client, peer, message, _ANSWER_SECONDS) for peer in peers]
                 if not all(causes):
                     return
                 if not causes or time.monotonic() > self._settled_at:
@@ -202,8 +199,8 @@ class SampLink:
     def _act(self, kind: str, parameters: Mapping[str, Any]) -> None:
         url, identifier = str(parameters.get("url", "")), str(parameters.get("table-id", ""))
         if kind in _LOADS:
-            if (path := _local_file(url)) is None:
-                raise InputError("Only files on this computer are accepted: save the table, and open that.")
+            if (path := local_file(url)) is None:
+                raise InputError(_NOT_A_FILE)
             frame = pdfe.read_catalogue(path, max_bytes=self.max_bytes)
             name = str(parameters.get("name") or path.name)
             self.on_table(self._remember(SharedTable(name, frame, identifier or url, (url,))))
@@ -222,50 +219,9 @@ def _message(kind: str, parameters: dict[str, Any]) -> dict[str, Any]:
     return {"samp.mtype": kind, "samp.params": parameters}
 
 
-def _ask(client: Any, peer: str, message: dict[str, Any], seconds: float) -> str | None:
-    """Why the tool refused, if it did. pyvo's own `call_and_wait` misses a reply that comes at once."""
-    replies: Queue[Mapping[str, Any]] = Queue()
-    client.bind_receive_response(tag := uuid4().hex, lambda key, sender, tag, reply: replies.put(reply))
-    try:
-        client.call(peer, tag, message)
-        reply = replies.get(timeout=seconds)
-    except Empty:
-        return f"it did not answer in {seconds} s."
-    finally:
-        client.unbind_receive_response(tag)
-    cause = reply.get("samp.error", {}).get("samp.errortxt") or "it gave no cause."
-    return cause if reply.get("samp.status") == "samp.error" else None
-
-
 def _positions(table: SharedTable, rows: Any) -> NDArray[np.int64]:
     with suppress(TypeError, ValueError, OverflowError):
         positions = np.array([int(str(row)) for row in rows], np.int64)
         if ((positions >= 0) & (positions < len(table.frame))).all():
             return positions
     raise InputError(f"The rows of {table.name} are numbered from 0 to {len(table.frame) - 1:,}.")
-
-
-def _local_file(url: str) -> Path | None:
-    with suppress(ValueError, OSError):
-        parts = urlsplit(url)
-        # On Windows, two slashes lead to another computer.
-        if parts.scheme == "file" and parts.netloc in ("", *_LOCAL_HOSTS):
-            path = Path(url2pathname(parts.path))
-            return path if not str(path).startswith(("//", "\\\\")) and path.is_file() else None
-    return None
-
-
-def _local_hub() -> dict[str, str]:
-    """What the hub's lock file says. pyvo would follow the file and the hub to any address."""
-    named = os.environ.get("SAMP_HUB")
-    lock = _local_file(named.removeprefix("std-lockurl:") if named else (Path.home() / ".samp").as_uri())
-    lines = lock.read_text("latin-1").splitlines() if lock else []
-    hub = dict(line.strip().split("=", 1) for line in lines if "=" in line and not line.startswith("#"))
-    if not {"samp.secret", "samp.hub.xmlrpc.url"} <= set(hub):
-        raise InputError(NO_HUB)
-    hub["samp.hub.xmlrpc.url"] = url = hub["samp.hub.xmlrpc.url"].replace("\\", "")
-    if (host := urlsplit(url).hostname) not in _LOCAL_HOSTS:
-        raise InputError(
-            f"The SAMP hub is at {host}, and only one at {_LOOPBACK} is joined: use TOPCAT's own."
-        )
-    return hub

@@ -41,6 +41,7 @@ def score(
     ] = None,
     zero_point: options.ZeroPoint = None,
     no_extinction: options.NoExtinction = False,
+    roles: options.Roles = None,
     table: options.Table = None,
     overwrite: options.Overwrite = False,
 ) -> None:
@@ -62,7 +63,7 @@ def score(
             catalogues,
             output,
             filters=options.split_names(filters),
-            roles=options.band_roles(zero_point, no_extinction),
+            roles=options.band_roles(zero_point, no_extinction, roles),
             table=table,
             above=above,
             pdfs=pdfs,

@@ -55,7 +55,7 @@ def read_catalogue(
     tables = [split_vectors(each, band_elements(each)) for each in tables]
     if len(tables) > 1:
         tables = _with_classes(tables, _class_names(paths))
-    catalogue = to_frame(stack(tables))
+    catalogue = to_frame(stack(tables), copy=False)
     roles = guess_roles(catalogue)
     _require_numbers(catalogue, roles, paths, [len(each) for each in tables])
     return without_markers(catalogue, roles)

@@ -89,7 +89,7 @@ class Job:
             yield results
 
     def _with_scores(self, batch: pa.Table, match: Match, elements: Elements, tally: Tally) -> pa.Table:
-        rows = to_frame(split_vectors(batch, elements).select(match.columns))
+        rows = to_frame(split_vectors(batch, elements).select(match.columns), copy=False)
         scores = self.scorer.score(rows, match)
         tally.counts.update(self.scorer.count(scores))
         moved = out_of_the_way(batch.column_names, self.scorer.added)

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 NUMBER = re.compile(r"[-+−]?(\d+[.,]?\d*|[.,]\d+)([eEdD][-+]?\d+)?", re.ASCII)
 SPREADSHEET_ERRORS = ("#N/A", "#DIV/0!", "#VALUE!", "#NUM!", "#REF!", "#NAME?")
-_NO_TEXT = [
+NO_TEXT = [
     *SPREADSHEET_ERRORS,
     "",
     "null",
@@ -25,7 +25,7 @@ _NO_TEXT = [
     "~",
 ]
 NO_NUMBER = [
-    *_NO_TEXT,
+    *NO_TEXT,
     "na",
     "None",
     "none",
@@ -48,7 +48,7 @@ _TRIAL_ROWS = 100
 
 
 def as_text(cells: pa.ChunkedArray) -> pa.ChunkedArray:
-    return _without(pc.utf8_trim_whitespace(cells), _NO_TEXT)
+    return _without(pc.utf8_trim_whitespace(cells), NO_TEXT)
 
 
 def as_values(cells: pa.ChunkedArray, decimal_comma: bool) -> pa.ChunkedArray:

@@ -31,7 +31,7 @@ _OTHER_FILES = {
     rb"\xd0\xcf\x11\xe0": "it is a workbook; save the sheet as CSV.",
     rb"\xff\xfe|\xfe\xff": "it is UTF-16 text; save it as UTF-8.",
     rb"(?i)\s*<(!doctype html|html)": "it is a web page, perhaps an error message, and not a table.",
-    rb"(?s)%PDF|\s*(<\?xml|\{|\[\s*[\[{])|.*\x00": "it is not a CSV, FITS, VOTable, Parquet or HDF5 table.",
+    rb"(?s)%PDF|\s*(<\?xml|\{|\[\s*[\[{])|[^\x00]*+\x00": "it is not a CSV, FITS or any other kind of table.",
 }
 _DAMAGE = (EOFError, zlib.error, gzip.BadGzipFile, lzma.LZMAError, BadZipFile)
 

@@ -34,14 +34,27 @@ def to_arrow(table: Any) -> pa.Table:
     return with_masks_applied(renamed(table, distinct_names(table.column_names)))
 
 
-def to_frame(table: pa.Table) -> pd.DataFrame:
-    """Integers and flags with gaps get pandas' nullable types, since floats would round 64-bit ids."""
-    frame = pd.DataFrame({name: _series(table[name]) for name in table.column_names}, copy=False)
+def to_frame(table: pa.Table, copy: bool = True) -> pd.DataFrame:
+    """Integers and flags with gaps get pandas' nullable types, since floats would round 64-bit ids.
+
+    Without `copy`, editing the frame may change `table` too.
+    """
+    frame = pd.DataFrame({name: _series(table[name], copy) for name in table.column_names}, copy=False)
     frame.attrs = to_attrs(table.schema)
     return frame
 
 
-def _series(column: pa.ChunkedArray) -> pd.Series:
+def _editable(column: pa.ChunkedArray, copy: bool) -> np.ndarray:
+    """Arrow hands out its own memory as read-only, and pandas would keep it so."""
+    if (values := column.to_numpy()).flags.writeable:
+        return values
+    chunk = column.chunk(0) if column.num_chunks == 1 and len(column) else None
+    if copy or chunk is None or not (buffer := chunk.buffers()[1]).is_mutable:
+        return values.copy()
+    return np.frombuffer(buffer, values.dtype, len(chunk), chunk.offset * values.itemsize)
+
+
+def _series(column: pa.ChunkedArray, copy: bool) -> pd.Series | np.ndarray:
     if pa.types.is_null(column.type):
         column = column.cast(pa.float64())
     if pa.types.is_decimal(column.type):
@@ -54,7 +67,9 @@ def _series(column: pa.ChunkedArray) -> pd.Series:
     if column.null_count and pa.types.is_integer(column.type):
         nullable = pd.api.types.pandas_dtype(str(column.type).replace("u", "U").replace("i", "I"))
         return column.to_pandas(types_mapper=lambda _: nullable)
-    return column.to_pandas()
+    if pa.types.is_integer(column.type) or pa.types.is_floating(column.type):
+        return _editable(column, copy)
+    return column.to_pandas().copy()
 
 
 def is_bytes(kind: pa.DataType) -> bool:

@@ -3,11 +3,12 @@
 import csv
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import reduce
+from dataclasses import dataclass, replace
+from functools import partial, reduce
 from io import TextIOWrapper
 from itertools import pairwise
 from pathlib import Path
+from typing import BinaryIO
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -15,13 +16,18 @@ import pyarrow.csv
 
 from pdfe.errors import InputError
 from pdfe.tables.cells import TYPES, as_text, as_values, possible_types
+from pdfe.tables.clean_text import read_clean
 from pdfe.tables.columns import distinct_names
-from pdfe.tables.layout import WHITESPACE, Layout, find_layout, header_alone, is_comment, split_words
+from pdfe.tables.headers import header_alone
+from pdfe.tables.layout import Layout, find_layout
+from pdfe.tables.lines import WHITESPACE, is_comment, split_words
 from pdfe.tables.metadata import with_info
 from pdfe.tables.source import BATCH_BYTES, CUT_SHORT, Source, held_source
 from pdfe.work import checkpoint, map_threads
 
-_HEAD_BYTES, _TAIL_BYTES = 2**20, 2**13
+_HEAD_BYTES, _GLANCE_BYTES = 2**20, 2**15
+_ENOUGH_LINES = 150
+_LARGE_BYTES = 2**20
 _BLOCK_BYTES = 2**21  # Arrow reads dozens of blocks ahead
 _TABLE_MARK = re.compile(rb"^#Table[\d\s]", re.MULTILINE)  # SkyServer and VizieR start each table so
 _VIZIER_COLUMN = re.compile(r"#Column\t(.*?)\t.*?\t(.*?)(?:\t\[ucd=(.*)\])?\s*$")
@@ -33,16 +39,15 @@ def text_tables(path: Path) -> list[Source]:
     with path.open("rb") as file:
         head = file.read(_HEAD_BYTES)
         marked = b"#Table" in head and _TABLE_MARK.search(head)
-        file.seek(max(0, path.stat().st_size - _TAIL_BYTES))
-        notes = (CUT_SHORT,) if _OVERFLOW.search(head[:_TAIL_BYTES] + b"\n" + file.read()) else ()
+        file.seek(max(0, path.stat().st_size - _GLANCE_BYTES))
+        notes = (CUT_SHORT,) if _OVERFLOW.search(head[:_GLANCE_BYTES] + b"\n" + file.read()) else ()
         file.seek(0)
         starts = [file.tell() - len(line) for line in file if _TABLE_MARK.match(line)] if marked else []
         sources = []
         for start, end in pairwise([0, *starts[1:], path.stat().st_size]):
             file.seek(start)
-            lines = file.read(min(end - start, _HEAD_BYTES)).splitlines(keepends=True)
-            lines = lines[:-1] if end - start > _HEAD_BYTES else lines
-            text = [line.decode("utf-8-sig") for line in lines]
+            lines = _first_lines(file, end - start)
+            text = [line.decode().removeprefix("\ufeff") for line in lines]
             try:
                 layout = find_layout(text)
                 names = None if layout or (marked and len(starts) > 1) else header_alone(text)
@@ -53,9 +58,22 @@ def text_tables(path: Path) -> list[Source]:
             if layout:
                 first = start + sum(map(len, lines[: layout.first_line]))
                 body = _Body(path, first, end, layout, _stated(text[: layout.first_line], layout))
+                if len(starts) < 2 and end - first > _LARGE_BYTES and layout.separator != WHITESPACE:
+                    body = replace(body, trial_end=start + sum(map(len, lines)))
                 titles = [line[6:].strip() for line in text if line.startswith("#Name:")]
                 sources.append(Source(titles[-1] if titles else "", None, body.read, notes))
     return sources
+
+
+def _first_lines(file: BinaryIO, size: int) -> list[bytes]:
+    """Few, since each takes time, but enough that some are no comments."""
+    content = b""
+    for limit in (_GLANCE_BYTES, _HEAD_BYTES):
+        content += file.read(min(size, limit) - len(content))
+        lines = content.splitlines(keepends=True)[: -1 if size > limit else None]
+        if sum(line[:1].isalnum() or line[:1] in b'"+- ' for line in lines) > _ENOUGH_LINES:
+            break
+    return lines
 
 
 def _stated(lines: list[str], layout: Layout) -> dict[str, dict[str, str]]:
@@ -76,9 +94,13 @@ class _Body:
     end: int
     layout: Layout
     stated: dict[str, dict[str, str]]
+    trial_end: int | None = None  # of the first rows, in a table that is worth trying the quick way
 
     def read(self, whole: bool) -> Iterator[pa.Table]:
         """A column's type is known only after its last cell, so a large file is read twice, not held."""
+        if whole and (table := self._read_quickly()) is not None:
+            yield table
+            return
         if whole or self.end - self.start < BATCH_BYTES:
             cells = pa.concat_tables(self._cells())
             values = self._values(cells)
@@ -91,8 +113,20 @@ class _Body:
         for cells in self._cells():
             yield self._typed(cells, self._values(cells), possible)
 
+    def _read_quickly(self) -> pa.Table | None:
+        if self.trial_end is None:
+            return None
+        try:
+            trial = next(replace(self, end=self.trial_end, trial_end=None).read(True))
+        except InputError:  # the first rows may end inside a quoted cell
+            return None
+        table = read_clean(self.path, self.start, self.layout, trial)
+        return None if table is None else with_info(table, self.stated)
+
     def _values(self, cells: pa.Table) -> list[pa.ChunkedArray]:
-        return map_threads(lambda column: as_values(column, self.layout.decimal_comma), cells.columns)
+        convert = partial(as_values, decimal_comma=self.layout.decimal_comma)
+        is_large = cells.nbytes > _LARGE_BYTES
+        return map_threads(convert, cells.columns) if is_large else list(map(convert, cells.columns))
 
     def _typed(self, cells: pa.Table, values: list[pa.ChunkedArray], possible: list[set]) -> pa.Table:
         columns = {}

@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 import pdfe
 from pdfe.errors import InputError
 from pdfe.tables import text as text_module
+from pdfe.tables.folders import read_table
 from pdfe.tables.formats import open_table
 
 ROWS = [
@@ -229,3 +230,45 @@ def test_what_the_csv_module_writes_is_read_back_exactly(tmp_path_factory, rows,
     table = pdfe.read_catalogue(path)
     assert list(table.itertuples(index=False, name=None)) == rows
     assert table["key"].dtype == np.int64
+
+
+LATER_ROWS = {
+    "regular": "1237645879551066263,QSO,19.25,1e-3,12",
+    "gaps": "1237645879551066263, ,null,,",
+    "id with a gap": ",QSO,19.25,18.5,12",
+    "dashes": "1237645879551066263,-,--,18.5,12",
+    "code": "1237645879551066263,QSO,19.25,18.5,07",
+    "fraction": "1237645879551066263,QSO,19.25,18.5,1.5",
+    "text among numbers": "1237645879551066263,QSO,faint,18.5,12",
+    "quoted": '1237645879551066263,"a,\nb",19.25,18.5,',
+    "short": "1237645879551066263,QSO,19.25",
+    "long": "1237645879551066263,QSO,19.25,18.5,12,1",
+    "empty": ",,,,",
+    "comment": "#1,QSO,19.25,18.5,12",
+    "header": HEADER.strip(),
+}
+
+
+@pytest.mark.parametrize("kind", LATER_ROWS)
+def test_a_large_file_is_read_as_a_small_one_is(tmp_path, monkeypatch, kind):
+    usual = (LATER_ROWS["regular"] + "\n") * 1000
+    (path := tmp_path / "large.csv").write_text(HEADER + usual + LATER_ROWS[kind] + "\n" + usual)
+
+    def outcome():
+        try:
+            return read_table(path)
+        except InputError as error:
+            return str(error)
+
+    small = outcome()
+    monkeypatch.setattr(text_module, "_LARGE_BYTES", 0)
+    assert outcome() == small
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".fits", ".parquet"])
+def test_a_catalogue_can_be_edited_in_place(tmp_path, monkeypatch, suffix):
+    monkeypatch.setattr(text_module, "_LARGE_BYTES", 0)
+    pdfe.write_table(EXPECTED, path := tmp_path / f"table{suffix}")
+    table = pdfe.read_catalogue(path)
+    table.loc[0, ["g", "count"]] = 1
+    assert table["g"].tolist() == [1, 21.125, 20.5]
