@@ -6,7 +6,6 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import pandas as pd
-from astropy.table import Table
 
 import pdfe
 from benchmarks.commands import BANDS, ERRORS, resampled, run_pdfe
@@ -66,25 +65,6 @@ def seconds_by_size(
     return pd.DataFrame(columns).rename_axis("feature").reset_index()
 
 
-def readers(rows: pd.DataFrame, folder: Path) -> Iterator[dict[str, Any]]:
-    peers = {
-        "CSV": (pd.read_csv, Table.read),
-        "FITS": (None, Table.read),
-        "Parquet": (pd.read_parquet, Table.read),
-    }
-    for title, (by_pandas, by_astropy) in peers.items():
-        pdfe.write_table(rows, path := folder / f"large.{FORMATS[title]}")
-        calls = {
-            "read_catalogue": pdfe.read_catalogue,
-            "pandas": by_pandas,
-            "astropy, to a DataFrame": lambda path, read=by_astropy: read(path).to_pandas(),
-        }
-        times = {
-            name: read and timed(lambda read=read, path=path: read(path))[0] for name, read in calls.items()
-        }
-        yield {"format": title, "file, MB": path.stat().st_size / 1e6} | times
-
-
 if __name__ == "__main__":
     with benchmark("features", page="features", catalogues=1) as run, TemporaryDirectory() as name:
         folder, objects = Path(name), pdfe.read_catalogue(run.catalogue)
@@ -94,5 +74,3 @@ if __name__ == "__main__":
         seconds_by_size(in_python, [resampled(objects, 3000)], folder)  # compiles the kernels
         run.table("Seconds in Python", seconds_by_size(in_python, tables, folder))
         run.table("Seconds on the command line", seconds_by_size(on_the_command_line, tables, folder))
-        large = resampled(objects, 2 * len(tables[-1]))
-        run.table(f"Seconds to read {len(large):,} rows", readers(large, folder))

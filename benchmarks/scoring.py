@@ -55,7 +55,7 @@ def cluster(run: Run, objects: pd.DataFrame, model: Path, folder: Path) -> None:
     def score(title: str, name: str, **options: object) -> None:
         seconds, tally = timed(lambda: pdfe.score_files(classifier, survey, folder / name, **options))
         same = pq.read_table(folder / name).equals(pq.read_table(folder / "alone"))
-        results.append({"run": title, "rows scored": tally.rows, "seconds": seconds, "same output": same})
+        results.append({"run": title, "rows": tally.rows, "seconds": seconds, "same output": same})
 
     score("one process", "alone")
     score("again, all parts finished", "alone")

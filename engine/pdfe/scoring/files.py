@@ -101,7 +101,17 @@ def score_files(
     else:
         folder = output if is_folder else output.with_name(f".{output.name}.parts")
         corrections = roles.corrections if isinstance(roles, Roles) else roles
-        settings = repr((job.provenance, filters and list(filters), corrections, table, only_candidates))
+        settings = repr(
+            (
+                job.provenance,
+                filters and list(filters),
+                corrections,
+                above,
+                scorer.added,
+                table,
+                only_candidates,
+            )
+        )
         run = Run(job, inputs, folder, hashlib.sha256(settings.encode()).hexdigest())
         run.clear_out(overwrite or not is_folder)
         tally = run.finish(scheduler, progress)
