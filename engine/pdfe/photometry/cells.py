@@ -60,6 +60,8 @@ def plain_cells(table: pd.DataFrame, column: str) -> Floats:
 def magnitude_cells(table: pd.DataFrame, column: str, zero_is_real: bool) -> Floats:
     """Magnitudes, with `NOT_DETECTED` for 99 and for limits, and NaN for the other markers."""
     values = numbers(table, column)
+    if _all_between(values, 0, NO_MAGNITUDE) and not limit_columns(table.columns, column):
+        return values
     unobserved = values <= -NO_MAGNITUDE
     if not zero_is_real:
         unobserved |= _among(values, (0, *_SMALL_MARKERS))
@@ -85,7 +87,9 @@ def flux_cells(table: pd.DataFrame, column: str, errors: str | None) -> Floats:
 def magnitude_error_cells(table: pd.DataFrame, column: str) -> Floats:
     """A magnitude's errors, with NaN for markers."""
     values = numbers(table, column)
-    return values if says_inverse_variance(column) else np.where(is_marker(values), np.nan, values)
+    if says_inverse_variance(column) or _all_between(values, 0, NO_MAGNITUDE):
+        return values
+    return np.where(is_marker(values), np.nan, values)
 
 
 def is_marker(values: Floats) -> NDArray[np.bool_]:
@@ -96,6 +100,13 @@ def is_marker(values: Floats) -> NDArray[np.bool_]:
 def limit_columns(columns: Iterable[object], column: str) -> list[str]:
     """Those of `columns` that tell whether a cell of `column` is a limit."""
     return _present(columns, [*limit_flag_names(column), *limit_error_names(column)])
+
+
+def _all_between(values: Floats, low: float, high: float) -> bool:
+    """A quick way past the columns that hold no marker, which most are. NaN does not count."""
+    return bool(
+        low < np.fmin.reduce(values, initial=np.inf) and np.fmax.reduce(values, initial=-np.inf) < high
+    )
 
 
 def _is_null(errors: Floats) -> NDArray[np.bool_]:

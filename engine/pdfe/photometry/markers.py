@@ -45,12 +45,17 @@ def blank_bands(catalogue: pd.DataFrame, bands: Iterable[Band]) -> pd.DataFrame:
         if band.is_absent:
             continue
         values = band.cells(catalogue)
-        if band.is_flux and is_undetected(values).any():
-            continue  # a non-detection is written to files as 99, which is a flux like any other
+        if band.is_flux and (limits := is_undetected(values)).any():
+            # A tagged cell is written to files as 99, which is a flux like any other. So a flag says it.
+            values = np.where(limits, np.nan, values)
+            if not is_numeric_dtype(catalogue[band.column]):
+                cleaned[f"l_{band.column}"] = limits
         _replace(cleaned, band.column, values)
         if not band.is_flux and band.errors in catalogue and is_numeric_dtype(catalogue[band.errors]):
             errors = magnitude_error_cells(catalogue, str(band.errors))
-            _replace(cleaned, str(band.errors), np.where((errors <= 0) & np.isnan(values), np.nan, errors))
+            if (unmeasured := np.isnan(values) & (errors <= 0)).any():
+                errors = np.where(unmeasured, np.nan, errors)
+            _replace(cleaned, str(band.errors), errors)
     return cleaned
 
 
@@ -58,10 +63,8 @@ def _replace(catalogue: pd.DataFrame, column: str, values: Floats) -> None:
     """A column that loses no cell stays as it is, and one in single precision stays so."""
     old = catalogue[column]
     if is_numeric_dtype(old):
-        before = read_numbers(old)[0]
-        if (np.isnan(before) == np.isnan(values)).all() and (
-            is_undetected(before) == is_undetected(values)
-        ).all():
+        gaps = np.flatnonzero(np.isnan(values))
+        if not gaps.size or read_numbers(old)[0][gaps].tobytes() == values[gaps].tobytes():
             return
     is_single = is_float_dtype(old) and old.dtype.itemsize == 4
     catalogue[column] = values.astype(np.float32) if is_single else values

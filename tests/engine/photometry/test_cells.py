@@ -118,4 +118,5 @@ def test_every_state_survives_writing_and_reading_again(tmp_path):
     )
     pdfe.write_table(pdfe.read_catalogue(first), second := tmp_path / "second.parquet")
     catalogue = pdfe.read_catalogue(second)
+    assert catalogue["FLUX_R"].max() == 3.5
     assert states(pdfe.Variables.describe(catalogue, ["g", "FLUX_R"]).magnitudes(catalogue)) == "mm<<--"
