@@ -16,6 +16,7 @@ from pdfe.photometry.typical import is_band_not_redshift, typical_value
 from pdfe.photometry.units import Stated
 
 _USUAL_KINDS = {"", "sdss", "2mass", "wise", "galex", "model", "gaia", "photmean", "gaiaphotmean"}
+_HIGHEST_OPTICAL_REDSHIFT = 7.5  # beyond it, no light is left in the bands up to z
 HOW_TO_NAME = (
     "list a column for each of the model's with --filters, and - for a band that the catalogue lacks"
 )
@@ -111,13 +112,12 @@ class Counterparts:
         others = {name: band for name, band in self.bands.items() if name != column}
         if column in self.bands and (stated.is_magnitude or self.bands[column].is_flux):
             return None
-        is_band = column in self.bands or not any(band.name == "z" for band in others.values())
-        typical = [typical_value(self.catalogue[name]) for name in others if _is_bare(name)]
-        if (
-            is_band
-            and not stated.is_other_quantity
-            and is_band_not_redshift(typical_value(self.catalogue[column]), typical)
-        ):
+        is_free = column in self.bands or not any(band.name == "z" for band in others.values())
+        z = typical_value(self.catalogue[column])
+        alike = [typical_value(self.catalogue[name]) for name in others if _is_bare(name)]
+        # Among bands named like it, a z that is merely far too bright is an artefact of those rows.
+        looks_like_band = is_band_not_redshift(z, alike) or (bool(alike) and z > _HIGHEST_OPTICAL_REDSHIFT)
+        if is_free and looks_like_band and not stated.is_other_quantity:
             self.bands.setdefault(column, Band(column, "z", self.errors.get(column)))
             return None
         self.bands.pop(column, None)

@@ -85,6 +85,8 @@ def test_gaias_g_is_not_sdsss(model):
 def test_one_very_red_object_alone_has_a_z_band_and_a_redshift_is_none(model):
     red = pd.DataFrame({"g": [24.0], "r": [21.0], "i": [15.5], "z": [12.5]})
     assert match_catalogue(model(["g", "z"]), red).variables.magnitudes(red).tolist() == [[24, 12.5]]
+    spoilt = ROWS.assign(z=ROWS["z"] - 9)
+    assert match_catalogue(model(["g", "z"]), spoilt).variables.columns == ("g", "z")
     with pytest.raises(InputError, match="'z' holds redshifts"):
         match_catalogue(model(["g", "z"]), red.assign(z=2.0))
 
