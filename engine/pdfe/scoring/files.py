@@ -115,7 +115,9 @@ def score_files(
         run = Run(job, inputs, folder, hashlib.sha256(settings.encode()).hexdigest())
         run.clear_out(overwrite or not is_folder)
         tally = run.finish(scheduler, progress)
-        if not is_folder:
+        if is_folder:
+            run.align()
+        else:
             write(run.stacked(), output)
             shutil.rmtree(folder)
     remove_leftovers(output.parent, [output])

@@ -75,6 +75,10 @@ class Job:
         pairs = zip(self.scorer.variables.columns, match.variables.columns, strict=True)
         columns = {name: column for name, column in pairs if name not in match.absent}
         tally.add(Tally(columns=columns, assumed=list(match.notes), warnings=list(file.source.notes)))
+        # Only the vectors that the model reads are split.
+        elements = {
+            name: ends for name, ends in elements.items() if any(name in read for read in match.columns)
+        }
 
         def each(batches: Iterator[pa.Table]) -> Iterator[pa.Table]:
             for batch in batches:

@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 from dataclasses import asdict, dataclass
+from functools import partial
 from pathlib import Path
 
 import pyarrow as pa
@@ -65,6 +66,12 @@ def read_part(path: Path) -> Part | None:
         return None
 
 
+def record_of(part: Part) -> dict[str, str]:
+    """The metadata from which `read_part` knows it again."""
+    facts = {"stamp": asdict(part.stamp), "is_rescored": part.is_rescored}
+    return {_RECORD: json.dumps(vars(part.tally) | facts)}
+
+
 def write_part(job: Job, task: Task) -> tuple[Task, str | None]:
     """The task, and the reason if its file was passed over."""
     tally = Tally()
@@ -75,12 +82,9 @@ def write_part(job: Job, task: Task) -> tuple[Task, str | None]:
             if (is_output := job.is_output(file.first.schema)) and not task.may_be_output:
                 return task, EARLIER_OUTPUT
 
-            def record() -> dict[str, str]:
-                facts = {"stamp": asdict(task.stamp), "is_rescored": is_output}
-                return {_RECORD: json.dumps(vars(tally) | facts)}
-
+            part = Part(task.stamp, tally, file.first.schema, is_output)
             with job.scored(file, tally) as batches:
-                write_batches(batches, task.part, last_words=record)
+                write_batches(batches, task.part, last_words=partial(record_of, part))
     except InputError as error:
         must_be_scored = task.member.claims_to_be_table and not isinstance(error, NoTable)
         if task.is_named or must_be_scored or tally.columns:

@@ -11,8 +11,9 @@ from pdfe.core.atomic import remove_leftovers, require_free
 from pdfe.errors import InputError
 from pdfe.scoring.inputs import Inputs
 from pdfe.scoring.job import Job, Progress
-from pdfe.scoring.parts import EARLIER_OUTPUT, Part, Stamp, Task, part_names, read_part, write_part
+from pdfe.scoring.parts import EARLIER_OUTPUT, Part, Stamp, Task, part_names, read_part, record_of, write_part
 from pdfe.scoring.tally import Tally
+from pdfe.tables.export import write_batches
 from pdfe.tables.folders import passed_over_notes
 from pdfe.tables.formats import open_table
 from pdfe.tables.metadata import as_header
@@ -84,13 +85,23 @@ class Run:
         return tally
 
     def stacked(self) -> Iterator[pa.Table]:
-        """The rows of all parts, under one schema that has the scores last."""
+        """The rows of all parts, under one schema."""
+        schema = self._common_schema()
+        for path in self._in_order():
+            yield from _conformed(path, schema)
+
+    def align(self) -> None:
+        """Give all parts the same columns: pandas and Arrow would read the folder by those of the first."""
+        schema = self._common_schema()
+        for path, part in self._parts.items():
+            if not part.schema.equals(schema):
+                write_batches(_conformed(path, schema), path, last_words=partial(record_of, part))
+
+    def _common_schema(self) -> pa.Schema:
+        """With the scores last."""
         fields = common_schema(self._parts[path].schema for path in self._in_order())
         ordered = sorted(fields, key=lambda field: field.name in self._job.scorer.added)
-        schema = pa.schema(ordered, as_header(self._job.provenance))
-        for path in self._in_order():
-            with open_table(path) as source:
-                yield from (conform(batch, schema) for batch in source.read(False))
+        return pa.schema(ordered, as_header(self._job.provenance))
 
     def _in_order(self) -> list[Path]:
         return [path for path in self._tasks if path in self._parts]
@@ -124,3 +135,8 @@ class Run:
             path.unlink()
             raise InputError(f"Cannot add {Path(part.stamp.catalogue).name}. {error}") from None
         self._parts[path] = part
+
+
+def _conformed(part: Path, schema: pa.Schema) -> Iterator[pa.Table]:
+    with open_table(part) as source:
+        yield from (conform(batch, schema) for batch in source.read(False))

@@ -10,7 +10,7 @@ import pyarrow as pa
 from astropy.io import fits
 
 from pdfe.tables.cells import NO_NUMBER
-from pdfe.tables.columns import from_numpy
+from pdfe.tables.columns import decoded, from_numpy
 from pdfe.tables.metadata import as_header, astropy_info, column_info, described_table, provenance_in
 from pdfe.tables.source import Source, batch_rows
 from pdfe.work import blocks
@@ -93,6 +93,8 @@ def _binary_values(data: fits.FITS_rec, position: int, column: fits.Column) -> n
     if column.format.repeat == 0:
         return np.empty((len(stored), 0))
     values = np.asarray(data.field(position))
+    if values.dtype == object and "A" in column.format:  # text of varying length comes letter by letter
+        return np.array(["".join(map(decoded, letters)) for letters in values], str)
     if values.dtype.kind == "b" and stored.shape == values.shape and "X" not in column.format:
         missing = stored == 0
     elif column.null is not None and stored.dtype.kind in "iu" and stored.shape == values.shape:

@@ -1,6 +1,7 @@
 """Columns reduced to what formats other than Parquet can hold: numbers, flags, text, and arrays of them."""
 
 import json
+import re
 
 import numpy as np
 import pyarrow as pa
@@ -9,6 +10,8 @@ import pyarrow.compute as pc
 from pdfe.tables.columns import decoded, distinct_names
 from pdfe.tables.frames import is_bytes
 from pdfe.tables.vectors import is_list
+
+_CONTROL = re.compile(rb"[\x00-\x08\x0b-\x1f]")
 
 
 def plain_table(table: pa.Table) -> pa.Table:
@@ -42,14 +45,20 @@ def is_number(kind: pa.DataType) -> bool:
 
 
 def as_text(column: pa.ChunkedArray) -> pa.ChunkedArray:
-    """Arrays and records as JSON, and bytes that are no UTF-8 with escapes such as \\xff."""
+    """Arrays and records as JSON, and bytes that are no text with escapes such as \\xff."""
     if is_bytes(column.type):
-        cells = [decoded(cell) for cell in column.to_pylist()]
+        cells = [
+            None if cell is None else decoded(_CONTROL.sub(_escape, cell)) for cell in column.to_pylist()
+        ]
     elif pa.types.is_nested(column.type) or isinstance(column.type, pa.BaseExtensionType):
         cells = [None if cell is None else json.dumps(cell, default=str) for cell in column.to_pylist()]
     else:
         return column.cast(pa.string())
     return pa.chunked_array([cells], pa.string())
+
+
+def _escape(found: re.Match[bytes]) -> bytes:
+    return b"\\x%02x" % found[0][0]
 
 
 def cell_type(kind: pa.DataType) -> pa.DataType:

@@ -122,3 +122,13 @@ def test_files_in_different_units_are_refused(tmp_path, model, survey, output):
         Table({"ra": [1.0], "g": [19.5], "z": [19.0]}, units={"ra": unit}).write(survey / f"{unit}.fits")
     with pytest.raises(InputError, match=r"rad\.fits.*'ra' is in deg in one file and in rad in another"):
         pdfe.score_files(model, survey, tmp_path / output)
+
+
+def test_pandas_finds_every_column_in_a_folder_of_parts(tmp_path, model, survey):
+    (survey / "a.csv").write_text("g,zmag,n\n19.5,19.0,1\n")
+    (survey / "b.csv").write_text("g,zmag,n,note\n20.5,20.0,1.5,odd\n")
+    pdfe.score_files(model, survey, output := tmp_path / "scored")
+    scored = pd.read_parquet(output)
+    assert (scored["n"].tolist(), scored["note"].isna().tolist()) == ([1, 1.5], [True, False])
+    tally = pdfe.score_files(model, survey, output)
+    assert (tally.kept_parts, tally.rows) == (2, 2)

@@ -67,6 +67,18 @@ def test_column_oriented_fits(tmp_path):
     assert pdfe.read_catalogue(path).to_dict("list") == {"name": ["ab", "c", "d"], "n": [1, 2, 3]}
 
 
+@pytest.mark.parametrize("form", [b"0A", b"0J", b"0L"])
+def test_a_fits_column_of_any_type_may_have_no_width(read, form):
+    content = gzip.decompress((INPUTS / "fits_zero_width.fits.gz").read_bytes())
+    assert read(content.replace(b"'0E", b"'" + form))["rmag"].notna().all()
+
+
+def test_fits_text_of_varying_length(tmp_path):
+    column = fits.Column("name", "PA()", array=np.array(["abc", "d"], object))
+    fits.BinTableHDU.from_columns([column]).writeto(path := tmp_path / "names.fits")
+    assert pdfe.read_catalogue(path)["name"].tolist() == ["abc", "d"]
+
+
 @pytest.mark.parametrize("kind", ASTROPY_FORMATS)
 def test_masks_and_what_is_said_of_columns_come_from_every_format_of_astropy(tmp_path, kind):
     gmag = MaskedColumn([19.5, 20.5], mask=[0, 1], unit="mag", description="Green " * 20 + "light")

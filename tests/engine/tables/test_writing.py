@@ -62,6 +62,12 @@ def test_parquet_keeps_every_type_and_pandas_keeps_the_digits_of_ids(tmp_path):
     assert pd.read_parquet(path)["id"].tolist() == [0, pd.NA, 2**63 - 1]
 
 
+@pytest.mark.parametrize("suffix", [".csv", ".ecsv", ".vot"])
+def test_bytes_are_escaped_in_text_formats(tmp_path, suffix):
+    pdfe.write_table(pa.table({"n": [1], "hash": [b"a\x00\xff"]}), path := tmp_path / f"table{suffix}")
+    assert pdfe.read_catalogue(path)["hash"].tolist() == [r"a\x00\xff"]
+
+
 def test_fits_keeps_types_bytes_and_the_standard(tmp_path):
     raw = {"latin": [b"\xe9t\xe9", b"a", b"b"], "hash": [b"\x00\xff", b"a ", b"b"]}
     pdfe.write_table(pa.table(AWKWARD | raw), path := tmp_path / "table.fits")
