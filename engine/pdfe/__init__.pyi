@@ -29,6 +29,12 @@ from .density.orders import compare_orders as compare_orders
 from .density.product_array import ProductArray as ProductArray
 from .errors import InputError as InputError
 from .errors import SeveralTables as SeveralTables
+from .inspection.deconvolution import Deconvolution as Deconvolution
+from .inspection.lesson import Lesson as Lesson
+from .inspection.maps import ClassMaps as ClassMaps
+from .inspection.noise import compare_errors as compare_errors
+from .inspection.noise import with_noise as with_noise
+from .inspection.strips import StripMap as StripMap
 from .photometry.reader import read_catalogue as read_catalogue
 from .photometry.roles import guess_roles as guess_roles
 from .photometry.selection import select_rows as select_rows

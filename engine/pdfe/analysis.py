@@ -141,9 +141,7 @@ class Analysis:
         Selection
             As from `select_rows`, with the other rows counted in `left_out`.
         """
-        return self._once(
-            "selection", lambda: self._select(self.variables, self.estimator == "edr" or bool(self.predict))
-        )
+        return self._once("selection", lambda: self._select(self.variables))
 
     def density(self, order: Iterable[int] | None = None) -> Density:
         """The chosen estimator, unfitted.

@@ -19,7 +19,7 @@ from pdfe.errors import InputError
 
 DRAWS = 200_000
 _CELLS = {1: 400, 2: 200, 3: 28}  # per axis, by the number of axes
-_DRAWS_PER_KERNEL = {1: 6400, 2: 1600}  # so a marginal's noise is about 1/80, or 1/40, of its value
+_DRAWS_PER_KERNEL = {1: 25_600, 2: 1600}  # so a marginal's noise is about 1/160, or 1/40, of its value
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,7 +8,7 @@ True
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from time import perf_counter
 from typing import Any
 
@@ -40,7 +40,12 @@ class Trial:
     models: dict[str, Density]
     scores: pd.DataFrame
 
-    @property
+    @cached_property
+    def sections(self) -> dict[str, grids.Grid]:
+        """The `cross_sections` that the figures share."""
+        return self.cross_sections()
+
+    @cached_property
     def peak(self) -> Floats:
         """About where the truth is highest."""
         candidates = self.truth.sample(20_000).round()

@@ -1,43 +1,32 @@
-"""A card that shows a `Chart`, and exports what it shows."""
+"""Cards that show a `Chart`, export what they show, and give the Python that does the same."""
 
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
 import panel as pn
 
 from pdfe import plots
+from pdfe.core.overview import Span
+from pdfe.core.validation import Ints
 from pdfe.plots.chart import Chart
+from pdfe.plots.export import FORMATS
 from pdfe.plots.style import resolve
 from pdfe_app.components.card import Card, slug
-from pdfe_app.components.screen import Canvas
+from pdfe_app.components.screen import Canvas, Gesture, Listeners
 from pdfe_app.state import Store
 
-FIGURE_FORMATS = ("PNG", "SVG", "PDF")
+_LONGEST_LINE = 100
 
 
-class Figure(Card):
-    """`on_tap(x, y)` gets clicks in data units; with `drag`, it also follows a drag in place of a zoom."""
+class ChartCard(Card):
+    """The legend, the downloads and the script of a chart that something else draws."""
 
-    def __init__(
-        self,
-        store: Store,
-        title: str,
-        caption: str = "",
-        *,
-        key: str = "",
-        on_tap: Callable[[float, float], None] | None = None,
-        drag: bool = False,
-        **params: Any,
-    ) -> None:
-        key = key or slug(title)
-        self._new_canvas = partial(Canvas, key, on_zoom=self._on_zoom, on_tap=on_tap, drag=drag)
-        self._canvas = self._new_canvas((False, False))
+    def __init__(self, store: Store, title: str, caption: str = "", **params: Any) -> None:
         self.chart: Chart | None = None
-        body = pn.pane.Bokeh(self._canvas.plot, sizing_mode="stretch_both", margin=0)
-        params = {"formats": FIGURE_FORMATS, "write": self.export, "message": " ", **params}
-        super().__init__(store, title, caption, body=body, key=key, on_reset=self._reset, **params)
+        super().__init__(
+            store, title, caption, **{"formats": FORMATS, "write": self.export, "message": " ", **params}
+        )
         store.param.watch(lambda _: self._draw(), "dark")
 
     def show(  # type: ignore[override]
@@ -55,37 +44,109 @@ class Figure(Card):
     def export(self, path: Path) -> None:
         """Write the chart as it is zoomed."""
         if self.chart is not None:
-            plots.save(self.chart, path, **self._export_options)
+            plots.save(self.chart, path, **self._export_options())
 
-    def code(self, call: str) -> str:
-        """A line of Python that saves the figure of `call` as `export` would; none without a chart."""
-        options = "".join(f", {name}={value!r}" for name, value in self._export_options.items())
-        return f'plots.save({call}, "{self.key}.pdf"{options})\n' if self.chart else ""
+    def code(self, call: str = "", **variables: Any) -> str:
+        """Python that saves what `export` would, or nothing if there is no chart.
 
-    @property
+        Without a `call` it repeats the one that made the chart, with the names that `variables` give.
+        """
+        if self.chart is None:
+            return ""
+        if not call and self.chart.call is not None:
+            call = f"plots.{self.chart.call.code(variables)}"
+        options = "".join(f", {name}={value!r}" for name, value in self._export_options().items())
+        if len(line := f'plots.save({call}, "{self.key}.pdf"{options})\n') <= _LONGEST_LINE:
+            return line
+        return f'figure = {call}\nplots.save(figure, "{self.key}.pdf"{options})\n'
+
     def _export_options(self) -> dict[str, Any]:
-        note = {"note": "Simulated data"} if self.simulated else {}
-        return self._canvas.zoom | note
+        return {"note": "Simulated data"} if self.simulated else {}
 
     def _draw(self) -> None:
-        if (chart := self.chart) is None:
+        if (chart := self.chart) is not None:
+            self.legend = _legend(chart, self.store.dark)
+
+
+class Figure(ChartCard):
+    """A chart on a Bokeh canvas.
+
+    `on_tap(x, y)` gets clicks in data units; with `drag`, it also follows a drag in place of a zoom.
+    `on_view(xlim, ylim)` hears of each zoom. In a plot of objects, `on_select(positions)` gets the
+    catalogue's rows inside a lasso or box (see `use`), and `light` marks rows.
+    """
+
+    def __init__(
+        self,
+        store: Store,
+        title: str,
+        caption: str = "",
+        *,
+        key: str = "",
+        on_tap: Callable[[float, float], None] | None = None,
+        drag: bool = False,
+        on_view: Callable[[Span, Span], object] | None = None,
+        on_select: Callable[[Ints], object] | None = None,
+        **params: Any,
+    ) -> None:
+        key = key or slug(title)
+        self._on_view, self.on_select = on_view, on_select
+        self._listeners = Listeners(self._on_zoom, self._on_region, on_tap, drag)
+        self._canvas = Canvas(key, (False, False), self._listeners)
+        self._lit: Any = ()
+        self._gesture: Gesture = "zoom"
+        body = pn.pane.Bokeh(self._canvas.plot, sizing_mode="stretch_both", margin=0)
+        super().__init__(store, title, caption, body=body, key=key, on_reset=self._reset, **params)
+
+    def use(self, gesture: Gesture) -> None:
+        """Choose what a drag does while this is a plot of objects. In any other plot it zooms."""
+        self._gesture = gesture
+        self._draw()
+
+    def light(self, positions: Ints) -> None:
+        """Mark these rows of the catalogue, in this chart and the next ones."""
+        self._lit = positions
+        if self.chart is not None and self.chart.rows is not None:
+            self._draw()
+
+    def _export_options(self) -> dict[str, Any]:
+        return self._canvas.zoom | super()._export_options()
+
+    def _draw(self) -> None:
+        if self.chart is None:
             return
-        dark, logs = self.store.dark, (chart.x.log, chart.y.log)
-        if logs != self._canvas.logs:
-            self._canvas = self._new_canvas(logs)
+        chart, dark = self.chart.lit(self._lit), self.store.dark
+        if (logs := (chart.x.log, chart.y.log)) != self._canvas.logs:
+            self._canvas = Canvas(self.key, logs, self._listeners)
         self._canvas.draw(chart, dark)
+        self._canvas.use("zoom" if chart.rows is None else self._gesture)
         if self.body.object is not self._canvas.plot:
             self.body.object = self._canvas.plot
-        legend = [key._asdict() for key in chart.legend(dark)]
-        if image := chart.colour_bar():
-            low, high = (f"{limit:.3g}" for limit in image.span())
-            stops = ", ".join(resolve(stop, dark) for stop in image.colours)
-            legend.append({"label": image.label, "shape": "bar", "colour": stops, "low": low, "high": high})
-        self.param.update(legend=legend, zoomed=self._canvas.zoomed)
+        self.param.update(legend=_legend(chart, dark), zoomed=bool(self._canvas.zoom))
 
-    def _on_zoom(self, zoomed: bool) -> None:
-        self.zoomed = zoomed
+    def _on_zoom(self) -> None:
+        self.zoomed = bool(self._canvas.zoom)
+        if self._on_view is not None:
+            self._on_view(*self._canvas.view)
+
+    def _on_region(self, xs: Any, ys: Any) -> None:
+        if self.on_select is not None and self.chart is not None and self.chart.rows is not None:
+            self.on_select(self.chart.rows.inside(xs, ys))
 
     def _reset(self) -> None:
         self._canvas.reset()
-        self.zoomed = False
+        self._on_zoom()
+
+
+def figures_code(cards: Iterable[ChartCard], **variables: Any) -> str:
+    """The lines of a script that save the visible `cards`. See `ChartCard.code`."""
+    return "".join(card.code(**variables) for card in cards if card.visible)
+
+
+def _legend(chart: Chart, dark: bool) -> list[dict[str, Any]]:
+    legend = [key._asdict() for key in chart.legend(dark)]
+    if image := chart.colour_bar():
+        low, high = (f"{limit:.3g}" for limit in image.span())
+        stops = ", ".join(resolve(stop, dark) for stop in image.colours)
+        legend.append({"label": image.label, "shape": "bar", "colour": stops, "low": low, "high": high})
+    return legend

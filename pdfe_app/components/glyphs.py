@@ -4,13 +4,64 @@ from typing import Any
 
 import numpy as np
 from bokeh import models
+from bokeh.models.renderers.glyph_renderer import GlyphRenderer
 
 from pdfe.plots import chart as marks
 from pdfe.plots.chart import Mark
 from pdfe.plots.style import FONT, TRIANGLE_ANGLES, resolve
 
+_NO_PATH = {"xs": np.empty(0), "ys": np.empty(0), "colour": "#00000000", "tip": ""}
 
-def describe(mark: Mark, dark: bool) -> tuple[type, dict[str, Any], dict[str, Any]]:
+
+class Layer:
+    """One mark's renderer. It remembers what it shows, since even setting an equal value costs Bokeh time."""
+
+    def __init__(self, name: str, mark: Mark, dark: bool) -> None:
+        self._shown: tuple[Mark, bool] | None = (mark, dark)
+        self._kind, self.data, self._look = _describe(mark, dark)
+        self._source = models.ColumnDataSource(self.data, name=name)
+        self._glyph = self._kind(**self._look)
+        self.renderer = GlyphRenderer(
+            data_source=self._source,
+            glyph=self._glyph,
+            selection_glyph=None,
+            nonselection_glyph=None,
+        )
+
+    def draw(self, mark: Mark, dark: bool) -> bool:
+        """False if the mark needs another kind of glyph."""
+        if (mark, dark) != self._shown:
+            kind, data, look = _describe(mark, dark)
+            if kind is not self._kind:
+                return False
+            self._fill(data)
+            self._glyph.update(
+                **{name: value for name, value in look.items() if value != self._look.get(name)}
+            )
+            self._shown, self._look = (mark, dark), look
+        return True
+
+    def clear(self) -> None:
+        self._shown = None
+        self._fill({field: [] for field in self.data})
+
+    def _fill(self, data: dict[str, Any]) -> None:
+        # BokehJS may paint new paths with the index of the old ones, and throws if there are fewer.
+        if "xs" in data and (short := len(self.data["xs"]) - len(data["xs"])) > 0:
+            data = {field: [*values, *[_NO_PATH[field]] * short] for field, values in data.items()}
+        if self.data.keys() != data.keys() or not all(_same(self.data[field], data[field]) for field in data):
+            self.data = self._source.data = data
+
+
+def _same(old: Any, new: Any) -> bool:
+    if len(old) != len(new):
+        return False
+    if isinstance(old, np.ndarray) and isinstance(new, np.ndarray):
+        return old.tobytes() == new.tobytes()
+    return all(_same(a, b) if isinstance(a, np.ndarray) else a == b for a, b in zip(old, new, strict=True))
+
+
+def _describe(mark: Mark, dark: bool) -> tuple[type, dict[str, Any], dict[str, Any]]:
     """The kind of glyph, its data source's columns, and its properties."""
     if isinstance(mark.colour, str):
         colour, extra = resolve(mark.colour, dark), {}

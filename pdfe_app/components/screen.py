@@ -1,38 +1,47 @@
 """Draw a `Chart` with Bokeh, in place: a redraw sends only the marks that changed, and keeps the zoom."""
 
 from collections.abc import Callable
-from typing import Any
+from functools import partial
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 from bokeh import events, models
 from bokeh.core.validation import silence
 from bokeh.core.validation.warnings import MISSING_RENDERERS
-from bokeh.models.renderers.glyph_renderer import GlyphRenderer
 
 from pdfe.plots.chart import Axis, Chart, Mark, Span
 from pdfe.plots.style import FAINT, FONT, INK, MUTED, bokeh_text, resolve
-from pdfe_app.components.glyphs import describe
+from pdfe_app.components.glyphs import Layer
 
 silence(MISSING_RENDERERS)  # a plot waits for its first result
 
-_NO_PATH = {"xs": np.empty(0), "ys": np.empty(0), "colour": "#00000000", "tip": ""}
+Gesture: TypeAlias = Literal["zoom", "lasso", "box"]
+_TOOLS: dict[Gesture, Callable[[], Any]] = {
+    "zoom": models.BoxZoomTool,
+    "lasso": partial(models.LassoSelectTool, renderers=[], continuous=False),
+    "box": partial(models.BoxSelectTool, renderers=[]),
+}
+
+
+class Listeners(NamedTuple):
+    """All places are in data units. With `drag`, `on_tap` also follows a drag in place of a zoom."""
+
+    on_zoom: Callable[[], object]
+    on_region: Callable[[Any, Any], object]  # gets the x and the y of a polygon's corners
+    on_tap: Callable[[float, float], None] | None = None
+    drag: bool = False
 
 
 class Canvas:
     """One Bokeh plot. Its data sources are named "`name`/mark"."""
 
-    def __init__(
-        self,
-        name: str,
-        logs: tuple[bool, bool],
-        on_zoom: Callable[[bool], None],
-        on_tap: Callable[[float, float], None] | None = None,
-        drag: bool = False,
-    ) -> None:
+    def __init__(self, name: str, logs: tuple[bool, bool], listeners: Listeners) -> None:
+        on_zoom, self._on_region, on_tap, drag = listeners
         self.logs = logs
         self._name = name
-        self._layers: dict[tuple[str, type], _Layer] = {}
-        self._order: list[_Layer] = []
+        self._gesture: Gesture | None = None if drag else "zoom"
+        self._layers: dict[tuple[str, type], Layer] = {}
+        self._order: list[Layer] = []
         self._frame: tuple[bool, bool] | None = None
         self._scales = [_Scale(log, dimension) for dimension, log in enumerate(logs)]
         self._hover = models.HoverTool(tooltips="@tip", renderers=[])
@@ -58,7 +67,8 @@ class Canvas:
             min_border_top=6,
             min_border_right=12,
         )
-        self.plot.on_event(events.RangesUpdate, lambda _: on_zoom(self.zoomed))
+        self.plot.on_event(events.RangesUpdate, lambda _: on_zoom())
+        self.plot.on_event(events.SelectionGeometry, self._on_geometry)
         if on_tap is not None:
             for click in events.Tap, events.DoubleTap:  # a quick second click is reported only as the latter
                 self.plot.on_event(click, lambda tap: on_tap(tap.x, tap.y))  # type: ignore[attr-defined]
@@ -76,9 +86,25 @@ class Canvas:
 
         return note
 
+    def use(self, gesture: Gesture) -> None:
+        """Choose what a drag does."""
+        if self._gesture in (gesture, None):
+            return
+        self._gesture, toolbar = gesture, self.plot.toolbar
+        toolbar.update(tools=[*toolbar.tools[:-1], tool := _TOOLS[gesture]()], active_drag=tool)
+
+    def _on_geometry(self, event: Any) -> None:
+        shape = event.geometry
+        if event.final and shape["type"] == "rect":
+            self._on_region(
+                [shape[x] for x in ("x0", "x1", "x1", "x0")], [shape[y] for y in ("y0", "y0", "y1", "y1")]
+            )
+        elif event.final and shape["type"] == "poly" and len(shape["x"]) > 2:
+            self._on_region(shape["x"], shape["y"])
+
     @property
-    def zoomed(self) -> bool:
-        return any(scale.zoomed for scale in self._scales)
+    def view(self) -> tuple[Span, Span]:
+        return self._scales[0].view, self._scales[1].view
 
     @property
     def zoom(self) -> dict[str, Span]:
@@ -111,50 +137,10 @@ class Canvas:
         if with_tips != self._hover.renderers:
             self._hover.renderers = with_tips
 
-    def _layer(self, name: str, mark: Mark, dark: bool) -> "_Layer":
+    def _layer(self, name: str, mark: Mark, dark: bool) -> Layer:
         if (layer := self._layers.get((name, type(mark)))) is None or not layer.draw(mark, dark):
-            layer = self._layers[name, type(mark)] = _Layer(f"{self._name}/{name}", mark, dark)
+            layer = self._layers[name, type(mark)] = Layer(f"{self._name}/{name}", mark, dark)
         return layer
-
-
-class _Layer:
-    """One mark's renderer. It remembers what it shows, since even setting an equal value costs Bokeh time."""
-
-    def __init__(self, name: str, mark: Mark, dark: bool) -> None:
-        self._shown: tuple[Mark, bool] | None = (mark, dark)
-        self._kind, self.data, self._look = describe(mark, dark)
-        self._source = models.ColumnDataSource(self.data, name=name)
-        self._glyph = self._kind(**self._look)
-        self.renderer = GlyphRenderer(
-            data_source=self._source,
-            glyph=self._glyph,
-            selection_glyph=None,
-            nonselection_glyph=None,
-        )
-
-    def draw(self, mark: Mark, dark: bool) -> bool:
-        """False if the mark needs another kind of glyph."""
-        if (mark, dark) != self._shown:
-            kind, data, look = describe(mark, dark)
-            if kind is not self._kind:
-                return False
-            self._fill(data)
-            self._glyph.update(
-                **{name: value for name, value in look.items() if value != self._look.get(name)}
-            )
-            self._shown, self._look = (mark, dark), look
-        return True
-
-    def clear(self) -> None:
-        self._shown = None
-        self._fill({field: [] for field in self.data})
-
-    def _fill(self, data: dict[str, Any]) -> None:
-        # BokehJS may paint new paths with the index of the old ones, and throws if there are fewer.
-        if "xs" in data and (short := len(self.data["xs"]) - len(data["xs"])) > 0:
-            data = {field: [*values, *[_NO_PATH[field]] * short] for field, values in data.items()}
-        if self.data.keys() != data.keys() or not all(_same(self.data[field], data[field]) for field in data):
-            self.data = self._source.data = data
 
 
 class _Scale:
@@ -179,8 +165,7 @@ class _Scale:
             major_label_text_font_size="12px",
             major_tick_in=5,
             major_tick_out=0,
-            minor_tick_in=3,
-            minor_tick_out=0,
+            minor_tick_line_color=None,
         )
         self.grid = models.Grid(dimension=dimension, axis=self.axis, grid_line_alpha=0.5)
 
@@ -217,14 +202,5 @@ class _Scale:
             axis_line_color=muted,
             major_label_text_color=muted,
             major_tick_line_color=muted,
-            minor_tick_line_color=muted,
         )
         self.grid.grid_line_color = resolve(FAINT, dark) if axis.ticks is None else None
-
-
-def _same(old: Any, new: Any) -> bool:
-    if len(old) != len(new):
-        return False
-    if isinstance(old, np.ndarray) and isinstance(new, np.ndarray):
-        return old.tobytes() == new.tobytes()
-    return all(_same(a, b) if isinstance(a, np.ndarray) else a == b for a, b in zip(old, new, strict=True))

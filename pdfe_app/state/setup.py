@@ -3,10 +3,9 @@
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from pdfe.analysis import Analysis
-from pdfe.errors import InputError
 from pdfe.plots.style import Palette
 from pdfe_app.state.catalogue import Catalogue
 
@@ -35,17 +34,6 @@ class Setup:
         is_magnitude |= name in roles.bands and name not in roles.fluxes
         labels = dict(zip(variables.names, variables.labels, strict=True))
         return labels.get(name, f"{name} (mag)" if is_magnitude else name)
-
-    def __getattr__(self, name: str) -> Any:
-        """The analysis's own, for the tabs that do not ask it yet."""
-        return getattr(self.analysis, {"columns": "filters"}.get(name, name))
-
-    def require_classes(self) -> None:
-        if self.analysis.label is None:
-            raise InputError("This needs classes: choose the class column and the target in the sidebar.")
-
-    def evaluation(self, errors: bool = False) -> Any:
-        return (self.analysis.replace(estimator="edr") if errors else self.analysis).evaluation()
 
     def once(self, key: Hashable, work: Callable[[], Result]) -> Result:
         """The result of `work`, kept under `key` for as long as these choices stand."""

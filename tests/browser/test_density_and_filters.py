@@ -59,10 +59,10 @@ def test_contours_hold_their_share_of_new_objects_and_slices_follow_the_slider(o
 def test_the_cut_off_hides_bubbles_and_the_keyboard_turns_them(opened):
     app = opened("Density", columns=["u", "g", "r"])
     app.press("3-D")
-    scene = app.page.get_by_role("application")
+    turntable, scene = app.page.get_by_role("application"), app.page.locator(".js-plotly-plot")
 
     def bubbles():
-        return scene.evaluate("(plot) => plot.data?.at(-1).x ?? []")
+        return scene.evaluate("(plot) => Array.from(plot.data?.at(-1).x ?? [])")
 
     many = app.until(bubbles)
     assert np.mean(many) == pytest.approx(20, abs=0.3)  # the quasars' u
@@ -71,7 +71,7 @@ def test_the_cut_off_hides_bubbles_and_the_keyboard_turns_them(opened):
     hidden = re.findall(r"(\d+)% hidden", app.card("three variables").inner_text())
     assert np.mean([*map(int, hidden)]) == pytest.approx(90, abs=1.5)
 
-    scene.press("ArrowLeft")
+    turntable.press("ArrowLeft")
     azimuth = "({layout: {scene: {camera: {eye}}}}) => Math.round(Math.atan2(eye.y, eye.x) * 180 / Math.PI)"
     app.until(lambda: scene.evaluate(azimuth) == -25)
 

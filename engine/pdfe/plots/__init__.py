@@ -4,36 +4,6 @@
 which is what the page draws.
 """
 
-from pdfe.plots.classification import completeness, confusion, ratios, roc, youden_j
-from pdfe.plots.export import save
-from pdfe.plots.ranking import MOST_CURVES, filter_gains, orders, subset_rocs, subset_sizes
-from pdfe.plots.redshift import (
-    estimates,
-    pit_histogram,
-    predictor_sizes,
-    quality_by_magnitude,
-    row_density,
-    summed_densities,
-)
-from pdfe.plots.style import Palette
+import lazy_loader
 
-__all__ = [
-    "MOST_CURVES",
-    "Palette",
-    "completeness",
-    "confusion",
-    "estimates",
-    "filter_gains",
-    "orders",
-    "pit_histogram",
-    "predictor_sizes",
-    "quality_by_magnitude",
-    "ratios",
-    "roc",
-    "row_density",
-    "save",
-    "subset_rocs",
-    "subset_sizes",
-    "summed_densities",
-    "youden_j",
-]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,11 +1,12 @@
 """The decorator that makes a public figure of a function that describes a `Chart`."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import wraps
 from inspect import signature
 from typing import TYPE_CHECKING, Any, ParamSpec, Protocol
 
-from pdfe.plots.chart import Chart
+from pdfe.plots.chart import Call, Chart
 
 if TYPE_CHECKING:
     from holoviews import Overlay
@@ -22,13 +23,19 @@ class FigureFunction(Protocol[Arguments]):
 
 
 def figure(describe: Callable[Arguments, Chart]) -> FigureFunction[Arguments]:
+    parameters = signature(describe).parameters
+
     @wraps(describe)
     def draw(*args: Arguments.args, **kwargs: Arguments.kwargs) -> "Overlay":
         from pdfe.plots.elements import to_holoviews  # the page starts without waiting for HoloViews
 
         return to_holoviews(describe(*args, **kwargs))
 
+    def chart(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Chart:
+        given = {name: value for name, value in kwargs.items() if value is not parameters[name].default}
+        return replace(describe(*args, **kwargs), call=Call(describe.__name__, args, given))
+
     public: Any = draw
-    public.chart = describe
+    public.chart = chart
     public.__signature__ = signature(describe).replace(return_annotation="holoviews.Overlay")
     return public

@@ -10,13 +10,15 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from pdfe.core.overview import Span, span
+from pdfe.core.overview import Span, span, thinned
 from pdfe.core.validation import Floats
-from pdfe.plots.style import INK, VIRIDIS, resolve
+from pdfe.plots.rows import Rows
+from pdfe.plots.style import INK, SELECTED, VIRIDIS, resolve
 
 Numbers: TypeAlias = Any  # an array, a Series or a list
 Dash: TypeAlias = Literal["solid", "dashed", "dotted"]
 Marker: TypeAlias = Literal["circle", "up", "down", "left", "right"]
+_MOST_LIT = 5000
 
 
 @dataclass(frozen=True, eq=False)
@@ -170,6 +172,17 @@ def joined(strokes: Iterable[Numbers]) -> Floats:
     return np.concatenate([[], *(np.append(stroke, np.nan) for stroke in strokes)])
 
 
+def round_numbers(limits: Span, most: int) -> dict[float, str]:
+    """Ticks for an axis that a chart draws itself: each one's text, by its share of the way along."""
+    from matplotlib.ticker import MaxNLocator  # the page starts without waiting for matplotlib
+
+    values = MaxNLocator(most, steps=[1, 2, 5, 10], min_n_ticks=1).tick_values(*limits)
+    shares = (np.asarray(values) - limits[0]) / (limits[1] - limits[0])
+    return {
+        share: f"{value:.10g}" for share, value in zip(shares, values, strict=True) if 0.06 < share < 0.94
+    }
+
+
 @dataclass(frozen=True)
 class Axis:
     """Without a `range` it fits the marks; a descending one flips it. `ticks` replaces the numbers."""
@@ -193,9 +206,27 @@ class Key(NamedTuple):
     """An entry of the legend."""
 
     label: str
-    shape: Literal["dot", "area", "solid", "dashed", "dotted"]
+    shape: Literal["area"] | Marker | Dash
     colour: str
     alpha: float
+
+
+class Call(NamedTuple):
+    """A call of a public figure, without the keywords that had their default."""
+
+    function: str
+    arguments: tuple[Any, ...]
+    keywords: dict[str, Any]
+
+    def code(self, variables: Mapping[str, Any]) -> str:
+        """The call as Python. An argument that is one of `variables` goes by its name."""
+        names = {id(value): name for name, value in variables.items()}
+
+        def text(value: Any) -> str:
+            return names.get(id(value)) or repr(value.item() if isinstance(value, np.generic) else value)
+
+        named = (f"{name}={text(value)}" for name, value in self.keywords.items())
+        return f"{self.function}({', '.join([*map(text, self.arguments), *named])})"
 
 
 @dataclass(frozen=True, eq=False)
@@ -203,6 +234,7 @@ class Chart:
     """Marks by name, drawn in order. With the same names, a redraw sends only what changed.
 
     `title` says what the axes cannot, such as where a slice was cut. `size` is that of an export, in inches.
+    A plot of objects has their `rows`, for a lasso. `call` is how a public function was asked for this chart.
     """
 
     marks: Mapping[str, Mark]
@@ -210,9 +242,18 @@ class Chart:
     y: Axis = Axis()
     title: str = ""
     size: tuple[float, float] = (6.0, 4.4)
+    rows: Rows | None = None
+    call: Call | None = None
 
     def adding(self, **marks: Mark) -> "Chart":
         return replace(self, marks={**self.marks, **marks})
+
+    def lit(self, positions: Numbers) -> "Chart":
+        """With the catalogue's rows at `positions` marked, if this is a plot of objects and any are on it."""
+        if self.rows is None or not len(positions) or not len((rows := self.rows.among(positions)).x):
+            return self
+        shown, label = thinned(len(rows.x), _MOST_LIT), f"{len(rows.x):,} selected"
+        return self.adding(selection=Points(rows.x[shown], rows.y[shown], 4.5, colour=SELECTED, label=label))
 
     @property
     def framed(self) -> bool:
@@ -230,7 +271,7 @@ class Chart:
         keys = {}
         for mark in self.marks.values():
             if mark.label and isinstance(mark.colour, str) and not isinstance(mark, Image):
-                shape: Any = "dot" if isinstance(mark, Points) else getattr(mark, "dash", "area")
+                shape: Any = mark.marker if isinstance(mark, Points) else getattr(mark, "dash", "area")
                 alpha = max(mark.alpha, 0.35) if shape == "area" else 1.0
                 keys[mark.label] = Key(mark.label, shape, resolve(mark.colour, dark), alpha)
         return list(keys.values())

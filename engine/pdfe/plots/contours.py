@@ -1,8 +1,8 @@
-"""Contours of a grid as marks: filled, outlined, and labelled by the probability that they enclose."""
+"""A grid as marks: an image, or contours that are labelled by the probability that they enclose."""
 
 from collections.abc import Iterable, Sequence
-from itertools import pairwise
-from typing import NamedTuple
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 from contourpy import contour_generator
@@ -10,6 +10,8 @@ from scipy.spatial.distance import cdist
 
 from pdfe.core.validation import Floats
 from pdfe.grids import Grid
+from pdfe.inspection.lines import tidied
+from pdfe.plots.chart import Image, Line, Polygons, joined
 
 _LABEL_SIZE = np.array([0.028, 0.02])  # half its width and height, in shares of the axes
 
@@ -20,29 +22,48 @@ class Contour(NamedTuple):
     areas: list[Floats]
 
 
-def level_lines(axes: Sequence[Floats], values: Floats, level: float) -> list[Floats]:
-    """Where `values` cross `level`. NaN cells are left out."""
-    return contour_generator(axes[0], axes[1], values.T, line_type="Separate").lines(level)  # type: ignore[return-value]
-
-
 def contours(grid: Grid, enclosed: Sequence[float]) -> list[Contour]:
     """A contour for each share. It is empty if the grid holds less."""
-    tracer = contour_generator(grid.axes[0], grid.axes[1], grid.values.T, fill_type="OuterOffset")
-    return [
-        Contour(
-            share,
-            level_lines(grid.axes, grid.values, level),
-            [_one_path(*area) for area in zip(*tracer.filled(level, np.inf), strict=True)],
-        )
-        if level > 0
-        else Contour(share, [], [])
-        for share, level in zip(enclosed, grid.levels(enclosed), strict=True)
-    ]
+    tracer: Any = contour_generator(
+        grid.axes[0], grid.axes[1], grid.values.T, line_type="Separate", fill_type="OuterOffset"
+    )
+    tidy = partial(tidied, axes=grid.axes, smoothing=0.015, speck=0.03)
+
+    def trace(share: float, level: float) -> Contour:
+        if not level > 0:
+            return Contour(share, [], [])
+        rings = [
+            np.split(corners, starts[1:-1])
+            for corners, starts in zip(*tracer.filled(level, np.inf), strict=True)
+        ]
+        return Contour(share, tidy(tracer.lines(level)), [_one_path(tidy(area)) for area in rings])
+
+    return list(map(trace, enclosed, grid.levels(enclosed)))
 
 
-def _one_path(vertices: Floats, starts: Iterable[int]) -> Floats:
+def strokes(paths: Iterable[Floats], **style: Any) -> Line:
+    return Line(*_joined(paths), **style)
+
+
+def layers(groups: Iterable[Iterable[Floats]], **style: Any) -> Polygons:
+    """One translucent polygon, in many pieces, for each group of outlines."""
+    polygons = [_joined(paths) for paths in groups]
+    return Polygons([x for x, _ in polygons], [y for _, y in polygons], **style)
+
+
+def grid_image(grid: Grid, **style: Any) -> Image:
+    x, y = ((1.5 * axis[0] - 0.5 * axis[1], 1.5 * axis[-1] - 0.5 * axis[-2]) for axis in grid.axes)
+    return Image(grid.values.T, x, y, **style)
+
+
+def _joined(paths: Iterable[Floats]) -> tuple[Floats, Floats]:
+    paths = list(paths)
+    return joined(path[:, 0] for path in paths)[:-1], joined(path[:, 1] for path in paths)[:-1]
+
+
+def _one_path(rings: list[Floats]) -> Floats:
     """An outline and its holes, each reached from the first vertex and back along a bridge of no width."""
-    return np.concatenate([part for a, b in pairwise(starts) for part in (vertices[a:b], vertices[:1])])
+    return np.concatenate([part for ring in rings for part in (ring, rings[0][:1])])
 
 
 def place_labels(

@@ -12,13 +12,12 @@ from matplotlib.colors import to_hex
 from pdfe.plots import chart as marks
 from pdfe.plots.chart import Chart, Mark
 from pdfe.plots.journal import JOURNAL, finish_axes
-from pdfe.plots.style import TRIANGLE_ANGLES, bokeh_text, matplotlib_text, resolve
+from pdfe.plots.style import MATPLOTLIB_MARKERS, TRIANGLE_ANGLES, bokeh_text, matplotlib_text, resolve
 
 Options: TypeAlias = dict[str, Any]
 
 _POINTS_PER_PIXEL = 0.75
 _PIXELS_PER_INCH = 96
-_MATPLOTLIB_MARKERS = {"circle": "o", "up": "^", "down": "v", "left": "<", "right": ">"}
 
 if hv.Store.renderers:  # the user has chosen a backend, which stays the current one
     import holoviews.plotting.bokeh
@@ -117,7 +116,7 @@ def _dots(marker: marks.Marker, colour: str) -> tuple[Options, Options]:
     area = (hv.dim("size") * _POINTS_PER_PIXEL) ** 2
     shape = {} if marker == "circle" else {"marker": "triangle", "angle": TRIANGLE_ANGLES[marker]}
     return (
-        {"color": colour, "s": area, "linewidth": 0, "marker": _MATPLOTLIB_MARKERS[marker]},
+        {"color": colour, "s": area, "linewidth": 0, "marker": MATPLOTLIB_MARKERS[marker]},
         {"color": colour, "size": "size", "line_width": 0, **shape},
     )
 

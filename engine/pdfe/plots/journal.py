@@ -2,11 +2,12 @@
 
 from typing import Any
 
+import numpy as np
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
 from pdfe.plots.chart import Chart, Key
-from pdfe.plots.style import matplotlib_text
+from pdfe.plots.style import MATPLOTLIB_MARKERS, matplotlib_text
 
 JOURNAL: Any = {
     "font.size": 10,
@@ -16,7 +17,7 @@ JOURNAL: Any = {
     "xtick.minor.visible": True,
     "ytick.minor.visible": True,
 }
-_LEGEND_COLUMNS = 3
+_LEGEND_CHARACTERS = 13  # to an inch, with the swatch counted as 7
 
 
 def finish_axes(axes: Any, chart: Chart) -> None:
@@ -32,11 +33,14 @@ def finish_axes(axes: Any, chart: Chart) -> None:
             ruler.set_view_interval(*limits, ignore=True)
     for text in axes.texts:
         text.set(clip_on=True, in_layout=False, parse_math=False)
-    if keys := chart.legend():
+    keys = chart.legend()
+    widths = sorted((len(key.label) + 7 for key in keys), reverse=True)
+    columns = max(1, np.searchsorted(np.cumsum(widths), _LEGEND_CHARACTERS * chart.size[0]))
+    if keys:
         labels = [matplotlib_text(key.label) for key in keys]
         above = {"loc": "lower center", "bbox_to_anchor": (0.5, 1), "borderaxespad": 0.2}
-        axes.legend(map(_handle, keys), labels, **above, ncols=_LEGEND_COLUMNS, frameon=False, fontsize=9)
-    legend_rows = -(-len(keys) // _LEGEND_COLUMNS)
+        axes.legend(map(_handle, keys), labels, **above, ncols=columns, frameon=False, fontsize=9)
+    legend_rows = -(-len(keys) // columns)
     axes.set_title(axes.get_title(), pad=8 + 14 * legend_rows, fontsize=11)
     if (image := chart.colour_bar()) and not axes.child_axes:
         beside = axes.inset_axes((1.03, 0, 0.035, 1))
@@ -46,6 +50,8 @@ def finish_axes(axes: Any, chart: Chart) -> None:
 def _handle(key: Key) -> Line2D | Patch:
     if key.shape == "area":
         return Patch(facecolor=key.colour, alpha=key.alpha)
-    if key.shape == "dot":
-        return Line2D([], [], color=key.colour, marker="o", markersize=4, linestyle="none")
+    if key.shape in MATPLOTLIB_MARKERS:
+        return Line2D(
+            [], [], color=key.colour, marker=MATPLOTLIB_MARKERS[key.shape], markersize=4, linestyle="none"
+        )
     return Line2D([], [], color=key.colour, linestyle=key.shape)

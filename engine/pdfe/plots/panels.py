@@ -5,16 +5,17 @@ Each is one chart, in which the panel at (column, row) lies in the unit square w
 
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from matplotlib.ticker import MaxNLocator
 
-from pdfe.classification.maps import ClassMap, ClassMaps
 from pdfe.core.validation import Floats
-from pdfe.plots.chart import Axis, Chart, Mark, Text
-from pdfe.plots.contours import contours
-from pdfe.plots.densities import Look, layers, strokes
+from pdfe.inspection.maps import ClassMap, ClassMaps
+from pdfe.plots.base import figure
+from pdfe.plots.chart import Axis, Chart, Mark, Text, round_numbers
+from pdfe.plots.contours import contours, layers, strokes
+from pdfe.plots.densities import Colours, chosen_columns, class_colours, enclosed_shares
 from pdfe.plots.style import MUTED
 from pdfe.work import map_threads
 
@@ -25,43 +26,36 @@ _SQUARE = np.array([[0, 0], [1, 0], [1, 1], [0, 1], [0, 0]])
 class _Sheet:
     """Collects the panels' paths and texts into one mark of each kind."""
 
-    def __init__(self, look: Look, size: tuple[float, float], most_ticks: int, characters: int) -> None:
+    def __init__(self, colours: Colours, size: tuple[float, float], most_ticks: int, characters: int) -> None:
         """`size` is a panel's part of its square; about `characters` fit along its bottom."""
-        self.look, self.size, self.characters = look, np.array(size), characters
-        self.locator = MaxNLocator(most_ticks, steps=[1, 2, 5, 10], min_n_ticks=1)
+        self.colours, self.size, self.characters = colours, np.array(size), characters
+        self.most_ticks, self.shares = most_ticks, enclosed_shares(len(colours))
         self.paths: dict[Hashable, list[Floats]] = defaultdict(list)
         self.texts: dict[str, list[tuple[float, float, str]]] = defaultdict(list)
 
     def panel(self, corner: tuple[int, int], found: ClassMap) -> None:
-        look = self.look
         self.paths["frames"].append(corner + _SQUARE * self.size)
-        top = 1.08 * max(found.grids[name].values.max() for name in look.classes)
+        top = 1.08 * max(found.grids[name].values.max() for name in self.colours)
         low, high = np.array([*(axis[[0, -1]] for axis in found.axes), (0, top)][:2]).T
 
         def add(key: Hashable, paths: list[Floats]) -> None:
             self.paths[key] += [corner + (path - low) / (high - low) * self.size for path in paths]
 
-        for name in look.classes:
+        for name in self.colours:
             grid = found.grids[name]
             if len(found.axes) == 1:
                 curve = np.column_stack([*grid.axes, grid.values])
                 add((name, "lines"), [curve])
-                add((name, look.enclosed[0]), [np.vstack([(low[0], 0), curve, (high[0], 0)])])
+                add((name, self.shares[0]), [np.vstack([(low[0], 0), curve, (high[0], 0)])])
             else:
-                for contour in contours(grid, look.enclosed):
+                for contour in contours(grid, self.shares):
                     add((name, "lines"), contour.lines)
                     add((name, contour.enclosed), contour.areas)
 
     def ticks(self, corner: tuple[int, int], axis: Floats, slot: int, numbered: bool = True) -> None:
         """Along the panel's bottom for slot 0, or its left side for slot 1."""
         along, inward = np.eye(2)[slot], np.eye(2)[1 - slot]
-        values = self.locator.tick_values(axis[0], axis[-1])
-        shares = (values - axis[0]) / np.ptp(axis)
-        ticks = [
-            (share, f"{value:.10g}")
-            for share, value in zip(shares, values, strict=True)
-            if 0.06 < share < 0.94
-        ]
+        ticks = round_numbers((axis[0], axis[-1]), self.most_ticks).items()
         stride = 1 if slot else 1 + sum(len(number) + 1 for _, number in ticks) // self.characters
         for count, (share, number) in enumerate(ticks):
             foot = corner + along * share * self.size
@@ -72,14 +66,14 @@ class _Sheet:
 
     def chart(self, x: Axis, y: Axis, font: float = 11) -> Chart:
         marks: dict[str, Mark] = {}
-        for name in self.look.classes:
+        for name in self.colours:
             marks[f"{name} fill"] = layers(
-                (self.paths[name, share] for share in self.look.enclosed),
-                colour=self.look.palette[name],
+                (self.paths[name, share] for share in self.shares),
+                colour=self.colours[name],
                 alpha=0.18,
             )
-        for name in self.look.classes:
-            pen = {"width": 1.1, "colour": self.look.palette[name], "label": str(name)}
+        for name in self.colours:
+            pen = {"width": 1.1, "colour": self.colours[name], "label": str(name)}
             marks[f"{name} contours"] = strokes(self.paths[name, "lines"], **pen)
         marks["frames"] = strokes(self.paths["frames"], width=1, colour=MUTED)
         styles: dict[str, dict[str, Any]] = {
@@ -93,43 +87,90 @@ class _Sheet:
         return Chart(marks, x, y)
 
 
-def corner_chart(maps: ClassMaps, look: Look) -> Chart:
-    """Every pair of variables, under each variable's own density."""
-    count = len(look.labels)
+@figure
+def corner(maps: ClassMaps, only: Any = None, palette: Colours | None = None) -> Chart:
+    """Every pair of variables, under each variable's own density.
+
+    Parameters
+    ----------
+    maps : ClassMaps
+    only : optional
+        The one class to draw.
+    palette : mapping, optional
+        A colour for each class.
+
+    Returns
+    -------
+    holoviews.Overlay
+
+    Examples
+    --------
+    >>> import pdfe
+    >>> maps = pdfe.ClassMaps.of(pdfe.Analysis(pdfe.sample_catalogue()[:1000], ["g", "r"]))
+    >>> figure = pdfe.plots.corner(maps)
+    """
+    count, colours = len(maps.names), class_colours(maps, only, palette)
     pairs = [(x, y) for x in range(count) for y in range(x, count)]
     cells = 120 if count < 4 else 80 if count < 7 else 48
     found = map_threads(lambda pair: maps.marginal(sorted(set(pair)), cells), pairs)
-    sheet = _Sheet(look, (0.96, 0.94), most_ticks=5 if count < 7 else 4, characters=130 // count)
+    sheet = _Sheet(colours, (0.96, 0.94), most_ticks=5 if count < 7 else 4, characters=130 // count)
     for (x, y), panel in zip(pairs, found, strict=True):
-        corner = x, count - 1 - y
-        sheet.panel(corner, panel)
-        sheet.ticks(corner, panel.axes[0], 0, numbered=y == count - 1)
+        place = x, count - 1 - y
+        sheet.panel(place, panel)
+        sheet.ticks(place, panel.axes[0], 0, numbered=y == count - 1)
         if x == y:
-            sheet.texts["titles"].append((x + 0.48, corner[1] + 0.96, look.labels[x]))
+            sheet.texts["titles"].append((x + 0.48, place[1] + 0.96, maps.labels[x]))
         else:
-            sheet.ticks(corner, panel.axes[1], 1, numbered=x == 0)
+            sheet.ticks(place, panel.axes[1], 1, numbered=x == 0)
     x_axis, y_axis = (
         Axis(range=(-0.055 * count, count), ticks={}),
         Axis(range=(-0.07 * count, 1.04 * count), ticks={}),
     )
-    return sheet.chart(x_axis, y_axis, font=12 if count < 7 else 10)
+    side = float(np.clip(2 * count + 1, 4, 8))
+    return replace(sheet.chart(x_axis, y_axis, font=12 if count < 7 else 10), size=(side, side))
 
 
-def slices_chart(maps: ClassMaps, columns: Sequence[int], along: int, look: Look) -> Chart:
-    """Slices at six values of the variable `along`, in reading order."""
+@figure
+def slice_series(
+    maps: ClassMaps, variables: Sequence[str] | None = None, only: Any = None, palette: Colours | None = None
+) -> Chart:
+    """Six slices, from the 5th to the 95th percentile of a third variable (the paper's Figure 2).
+
+    Parameters
+    ----------
+    maps : ClassMaps
+    variables : sequence of str, optional
+        Those on x and y, and the one along which the slices are taken. By default, the first three.
+    only : optional
+        The one class to draw.
+    palette : mapping, optional
+        A colour for each class.
+
+    Returns
+    -------
+    holoviews.Overlay
+
+    Examples
+    --------
+    >>> import pdfe
+    >>> maps = pdfe.ClassMaps.of(pdfe.Analysis(pdfe.sample_catalogue()[:1000], ["u", "g", "r"]))
+    >>> figure = pdfe.plots.slice_series(maps)
+    """
+    *columns, along = chosen_columns(maps, variables, 3)
     points = [maps.locus(along, percentile / 100) for percentile in SLICE_PERCENTILES]
     found = map_threads(lambda at: maps.cross_section(columns, at, cells=56), points)
-    sheet = _Sheet(look, (0.8, 0.74), most_ticks=6, characters=24)
+    sheet = _Sheet(class_colours(maps, only, palette), (0.8, 0.74), most_ticks=6, characters=24)
     for number, (at, panel) in enumerate(zip(points, found, strict=True)):
-        corner = number % 2, 2 - number // 2
-        sheet.panel(corner, panel)
+        place = number % 2, 2 - number // 2
+        sheet.panel(place, panel)
         for slot, axis in enumerate(panel.axes):
-            sheet.ticks(corner, axis, slot)
+            sheet.ticks(place, axis, slot)
         sheet.texts["titles"].append(
-            (corner[0] + 0.4, corner[1] + 0.75, f"{look.labels[along]} = {at[along]:.10g}")
+            (place[0] + 0.4, place[1] + 0.75, f"{maps.labels[along]} = {at[along]:.10g}")
         )
-    x, y = (look.labels[column] for column in columns)
-    return sheet.chart(Axis(x, (-0.22, 1.86), ticks={}), Axis(y, (-0.14, 2.9), ticks={}))
+    x, y = (maps.labels[column] for column in columns)
+    chart = sheet.chart(Axis(x, (-0.22, 1.86), ticks={}), Axis(y, (-0.14, 2.9), ticks={}))
+    return replace(chart, size=(6.0, 7.5))
 
 
 def panel_at(x: float, y: float, rows: int) -> tuple[int, int]:

@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 
 from pdfe.classification import ranking
-from pdfe.classification.ranking import RankedSubset
+from pdfe.classification.ranking import RankedSubset, Subset
 from pdfe.core.overview import span
 from pdfe.density.orders import OrderStudy
 from pdfe.plots.base import figure
 from pdfe.plots.chart import Axis, Chart, Line, Mark, Points, Rule, segments
 from pdfe.plots.style import ACCENT, AMBER, INK, MUTED, PINK, SERIES, SKY
 
-Ranking = Iterable[RankedSubset]
+Ranking = Iterable[Subset]
 _CURVE_COLOURS = (ACCENT, AMBER, PINK, SKY, *SERIES[:3], INK)
 MOST_CURVES = len(_CURVE_COLOURS)
 _LEAST_FPR = 1e-3
@@ -45,10 +45,10 @@ def subset_rocs(
     >>> ranked = pdfe.Analysis(pdfe.sample_catalogue()[:1000], ["g", "r"]).ranked_subsets()
     >>> figure = pdfe.plots.subset_rocs(ranked)
     """
-    best_first = {row.name: row for row in sorted(ranked, key=lambda row: -row.selection_auc)}
+    best_first = {row.name: row for row in sorted(_ranked(ranked), key=lambda row: -row.selection_auc)}
     rows = [best_first[name] for name in names or list(best_first)[:3]]
     marks: dict[str, Mark] = {}
-    others = {row.filters: row for row in rivals}
+    others = {row.filters: row for row in _ranked(rivals)}
     for number, (row, colour) in enumerate(zip(rows, _CURVE_COLOURS, strict=False)):
         if rival := others.get(row.filters):
             marks[f"rival {number}"] = _curve(rival, colour=colour, dash="dashed", width=1.2)
@@ -65,6 +65,11 @@ def subset_rocs(
     return Chart(
         marks, Axis("false positive rate", (_LEAST_FPR, 1), True, ticks), Axis("completeness", (0, 1))
     )
+
+
+def _ranked(subsets: Ranking) -> list[RankedSubset]:
+    """Without those that could not be fitted."""
+    return [subset for subset in subsets if isinstance(subset, RankedSubset)]
 
 
 def _curve(row: RankedSubset, **style: Any) -> Line:
@@ -91,7 +96,7 @@ def subset_sizes(ranked: Ranking | Mapping[str, Ranking]) -> Chart:
     >>> figure = pdfe.plots.subset_sizes(ranked)
     """
     named = ranked if isinstance(ranked, Mapping) else {"": ranked}
-    rankings = {name: list(rows) for name, rows in named.items()}
+    rankings = {name: _ranked(rows) for name, rows in named.items()}
     marks: dict[str, Mark] = {}
     for number, ((name, rows), colour) in enumerate(zip(rankings.items(), (ACCENT, MUTED), strict=False)):
         sizes = np.array([len(row.filters) for row in rows]) + 0.2 * (number - (len(rankings) - 1) / 2)
@@ -128,7 +133,7 @@ def filter_gains(ranked: Ranking) -> Chart:
     >>> ranked = pdfe.Analysis(pdfe.sample_catalogue()[:1000], ["g", "r"]).ranked_subsets()
     >>> figure = pdfe.plots.filter_gains(ranked)
     """
-    rows = list(ranked)
+    rows = _ranked(ranked)
     merit = {row.name: row.selection_auc for row in rows}
     gains = ranking.filter_gains(rows)
     gains = gains.assign(merit=gains["added_to"].map(merit)).sort_values(["n_others", "merit"])

@@ -1,13 +1,16 @@
-"""The plots of Grid & strips. `labels` holds an axis label for each column."""
+"""How one factor of a density is built from strips. Strips are numbered from 0, and labelled from 1."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from pdfe.core.overview import thinned
+from pdfe.core.overview import Span, thinned
 from pdfe.core.validation import Floats
+from pdfe.errors import InputError
+from pdfe.inspection.strips import Piece, StripMap
+from pdfe.plots.base import figure
 from pdfe.plots.chart import (
     Axis,
     Boxes,
@@ -17,104 +20,125 @@ from pdfe.plots.chart import (
     Points,
     Polygons,
     Rule,
-    Span,
     band,
     bars,
     joined,
+    segments,
 )
-from pdfe.plots.strip_map import Piece, StripMap
-from pdfe.plots.style import ACCENT, INK, MUTED
+from pdfe.plots.dots import MOST_DOTS, dots, rows_of
+from pdfe.plots.style import ACCENT, INK, MUTED, Palette
 
 _MARGIN = 0.13  # of each axis, kept for the marginal density
-MOST_RIDGES = 24
+_MOST_CENTRELINES = 30  # more would only darken a straight grid
 
 
-def grid_chart(
-    strips: StripMap, labels: Sequence[str], classes: Any = None, palette: Mapping[Any, str] | None = None
-) -> Chart:
-    """The paper's Figure 1: rows, coloured by `classes` if given, grid lines, centrelines and marginals."""
-    across, variable = strips.across, strips.variable
-    x, y = strips.X[strips.shown][:, [across, variable]].T
-    marks: dict[str, Mark] = {}
-    if classes is None or palette is None:
-        marks["rows 0"] = Points(x, y, size=2.5, colour=MUTED, alpha=0.5, label="rows")
-    else:
-        names = np.asarray(classes)[strips.shown]
-        present = dict.fromkeys(names.tolist())
-        for place, name in enumerate(name for name in palette if name in present):
-            chosen, colour = names == name, palette[name]
-            marks[f"rows {place}"] = Points(
-                x[chosen], y[chosen], size=2.5, alpha=0.5, colour=colour, label=str(name)
-            )
-        if (rare := ~np.isin(names, list(palette))).any():
-            marks["other rows"] = Points(x[rare], y[rare], size=2.5, colour=MUTED, alpha=0.5, label="others")
-    (left, right), (bottom, top) = strips.limits
-    if strips.straight:
-        columns, rows = strips.model.grid_lines_[across], strips.model.grid_lines_[variable]
-        strokes = [((at, at), rows[[0, -1]]) for at in columns] + [
-            (columns[[0, -1]], (at, at)) for at in rows
-        ]
-        alpha = float(np.clip(9 / len(columns), 0.16, 0.6))
-        marks["grid"] = _strokes(strokes, colour=MUTED, alpha=alpha, width=1, label="grid lines")
-        centres = [((at, at), rows[[0, -1]]) for at in strips.model.centrelines_[across]]
-        if len(centres) <= 30:  # more would only darken the grid
-            marks["centrelines"] = _strokes(centres, alpha=0.7, width=1, dash="dotted", label="centrelines")
-    else:
-        cuts = [((piece.x[0],) * 2, (bottom, top)) for piece in strips.tiling[1:]]
-        marks["grid"] = _strokes(cuts, colour=MUTED, alpha=0.35, width=1, label="cuts" if cuts else "")
-        pieces = strips.tiling or [piece for n in strips.spread_over(40) for piece in strips.pieces(n)]
-        marks["bands"] = _bands(strips.tiling, colour=INK, alpha=0.08, label="90% of a strip" if cuts else "")
-        medians = [(piece.x, piece.quantiles[1]) for piece in pieces]
-        marks["centrelines"] = _strokes(medians, width=1.4, alpha=0.85, label="centrelines")
-    along_x, above = _margin(strips.model.marginals_[across], (left, right), (bottom, top))
-    along_y, beside = _margin(strips.model.marginals_[variable], (bottom, top), (left, right))
+@figure
+def strip_grid(strips: StripMap, strip: int | None = None, palette: Mapping[Any, str] | None = None) -> Chart:
+    """The rows, the strips that cut them, and the marginals along the axes (the paper's Figure 1).
+
+    Parameters
+    ----------
+    strips : StripMap
+    strip : int, optional
+        The strip to light, counted from 0 on the left.
+    palette : mapping, optional
+        A colour for each class.
+
+    Returns
+    -------
+    holoviews.Overlay
+
+    Examples
+    --------
+    >>> import pdfe
+    >>> strips = pdfe.StripMap.of(pdfe.Analysis(pdfe.sample_catalogue()[:1000], ["g", "r"]))
+    >>> figure = pdfe.plots.strip_grid(strips, strip=0)
+    """
+    if not strips.given:
+        raise InputError("The first factor has no strips. Choose a later level, or draw its strip_density.")
+    shown, plane = strips.objects[thinned(len(strips.objects), MOST_DOTS)], [strips.across, strips.variable]
+    palette = palette or Palette(pd.Series(shown.classes).value_counts().index)
+    chart = empty_grid(strips, *strips.limits)
+    marks = {**dots(shown, plane, palette), **chart.marks, **({} if strip is None else _lit(strips, strip))}
+    return Chart(marks, chart.x, chart.y, rows=rows_of(strips.objects, plane))
+
+
+def empty_grid(strips: StripMap, x: Span, y: Span) -> Chart:
+    """The strips and the marginals, around the ranges `x` and `y`."""
+    marks = _straight_lines(strips) if strips.straight else _tilted_lines(strips)
+    along_x, above = _margin(strips.model.marginals_[strips.across], x, y)
+    along_y, beside = _margin(strips.model.marginals_[strips.variable], y, x)
     marks["marginals"] = Polygons(
         [along_x, beside], [above, along_y], colour=MUTED, alpha=0.3, outline=MUTED, label="marginals"
     )
-    return Chart(marks, Axis(labels[across], (beside[0], right)), Axis(labels[variable], (above[0], top)))
+    across, up = strips.labels[strips.across], strips.labels[strips.variable]
+    return Chart(marks, Axis(across, (beside[0], x[1])), Axis(up, (above[0], y[1])))
 
 
-def with_strip_lit(chart: Chart, strips: StripMap, number: int) -> Chart:
-    pieces, rows = strips.pieces(number), strips.rows(number)
-    rows = rows[thinned(len(rows), 150 if strips.tiling else 500)]
-    ends = np.array([piece.x[[0, -1]] for piece in pieces if strips.tiling]).reshape(-1, 2)
-    lit = {
-        "strip": Boxes(ends[:, 0], ends[:, 1], *strips.limits[1], colour=ACCENT, alpha=0.18),
-        "strip rows": Points(rows[:, strips.across], rows[:, strips.variable], 3, colour=ACCENT, alpha=0.8),
-        "strip band": _bands(pieces, colour=ACCENT, alpha=0.25, outline=ACCENT, label=f"strip {number + 1}"),
-    }
-    return replace(chart, marks={**chart.marks, **lit})
+@figure
+def strip_density(strips: StripMap, strip: int | None = None) -> Chart:
+    """One strip's density at its centre, over its rows once they are slid there along the tilt.
 
+    Parameters
+    ----------
+    strips : StripMap
+    strip : int, optional
+        Counted from 0 on the left. By default, that of the middle row.
 
-def strip_chart(strips: StripMap, number: int, labels: Sequence[str]) -> Chart:
-    """The strip's density at its centre, over its rows once they are slid there along the tilt."""
-    strip, rows = strips.strips[number], strips.rows(number)
-    low, high = strips.quantiles_at_centre(number, [0.005, 0.995])
+    Returns
+    -------
+    holoviews.Overlay
+
+    Examples
+    --------
+    >>> import pdfe
+    >>> strips = pdfe.StripMap.of(pdfe.Analysis(pdfe.sample_catalogue()[:1000], ["g", "r"]))
+    >>> figure = pdfe.plots.strip_density(strips)
+    """
+    number = strips.middle if strip is None else strip
+    own, residuals = strips.strips[number], strips.residuals(number)
+    low, high = central_quantiles(strips, number, [0.005, 0.995])
     low, high = low - 0.1 * (high - low), high + 0.1 * (high - low)
-    x, edges = (
-        np.linspace(low, high, 300),
-        np.linspace(low, high, int(np.clip(len(rows) ** 0.5 * 1.5, 10, 70))),
-    )
-    residuals, places = strip.residuals(rows), strip.residuals(strips.at_centre(number, edges))
-    heights = np.histogram(residuals, places)[0] / len(rows) / np.diff(edges)
-    density = strip.pdf(strips.at_centre(number, x))
-    rug = np.interp(residuals[thinned(len(rows), 150)], places, edges, left=np.nan, right=np.nan)
+    x = np.linspace(low, high, 300)
+    edges = np.linspace(low, high, int(np.clip(len(residuals) ** 0.5 * 1.5, 10, 70)))
+    places = own.residuals(strips.at_centre(number, edges))
+    heights = np.histogram(residuals, places)[0] / len(residuals) / np.diff(edges)
+    density = own.pdf(strips.at_centre(number, x))
+    rug = np.interp(residuals[thinned(len(residuals), 150)], places, edges, left=np.nan, right=np.nan)
     peak = max(heights.max(), density.max())
     marks: dict[str, Mark] = {
         "histogram": bars(edges, heights, colour=MUTED, label="rows"),
-        "rows": _strokes([((at, at), (-0.07 * peak, -0.02 * peak)) for at in rug], width=1, alpha=0.4),
+        "rows": segments(rug, -0.07 * peak, rug, -0.02 * peak, width=1, alpha=0.4),
         "density": Line(x, density, colour=ACCENT, label="fitted density"),
     }
     if strips.straight and not strips.given:
         marks["grid"] = Rule(x=strips.model.grid_lines_[strips.variable], colour=MUTED, label="grid lines")
-    return Chart(
-        marks, Axis(labels[strips.variable], (low, high)), Axis("density", (-0.09 * peak, 1.06 * peak))
-    )
+    axes = Axis(strips.labels[strips.variable], (low, high)), Axis("density", (-0.09 * peak, 1.06 * peak))
+    return Chart(marks, *axes, _title(strips, number))
 
 
-def residual_chart(strips: StripMap, number: int) -> Chart:
-    strip = strips.strips[number]
-    check = strip.curve.quantile_residuals(strip.residuals(strips.rows(number)))
+@figure
+def strip_residuals(strips: StripMap, strip: int | None = None) -> Chart:
+    """A strip's scaled quantile residuals, and the band in which those of a good fit wander.
+
+    Parameters
+    ----------
+    strips : StripMap
+    strip : int, optional
+        Counted from 0 on the left. By default, that of the middle row.
+
+    Returns
+    -------
+    holoviews.Overlay
+
+    Examples
+    --------
+    >>> import pdfe
+    >>> strips = pdfe.StripMap.of(pdfe.Analysis(pdfe.sample_catalogue()[:1000], ["g", "r"]))
+    >>> figure = pdfe.plots.strip_residuals(strips)
+    """
+    number = strips.middle if strip is None else strip
+    check = strips.strips[number].curve.quantile_residuals(strips.residuals(number))
     kept = np.unique(np.linspace(0, len(check.position) - 1, 400).astype(int))
     position, residual, lower, upper = (values[kept] for values in check)
     marks = {
@@ -122,56 +146,114 @@ def residual_chart(strips: StripMap, number: int) -> Chart:
         "residuals": Line(position, residual, colour=ACCENT, width=1.5, label="residual"),
     }
     reach = max(1.5, float(np.ceil(np.abs(residual).max() * 2.1) / 2))
-    return Chart(marks, Axis("quantile", (0, 1)), Axis("scaled residual", (-reach, reach)))
+    axes = Axis("quantile", (0, 1)), Axis("scaled residual", (-reach, reach))
+    return Chart(marks, *axes, _title(strips, number))
 
 
-class Ridges(NamedTuple):
-    """Some of the strips' densities, each about its own median."""
+@figure
+def strip_ridges(strips: StripMap, strip: int | None = None) -> Chart:
+    """The densities of up to 24 strips, each about its own median and scaled to one height.
 
-    strips: StripMap
-    numbers: list[int]
-    x: Floats
-    heights: Floats  # (numbers, x)
+    Parameters
+    ----------
+    strips : StripMap
+    strip : int, optional
+        The strip to light, counted from 0 on the left.
 
-    @classmethod
-    def of(cls, strips: StripMap) -> "Ridges":
-        numbers = strips.spread_over(MOST_RIDGES)
-        ranges = np.array([strips.quantiles_at_centre(number, [0.01, 0.5, 0.99]) for number in numbers])
-        low, _, high = np.median(ranges - ranges[:, [1]], axis=0)
-        x = np.linspace(1.3 * low, 1.3 * high, 140)
-        return cls(strips, numbers, x, np.array([_ridge(strips, number, x) for number in numbers]))
+    Returns
+    -------
+    holoviews.Overlay
 
-    def chart(self, lit: int, names: Sequence[str]) -> Chart:
-        count = len(self.strips.strips)
-        rise = np.clip(len(self.numbers) / 8, 1.1, 2.2) * count / len(self.numbers)
-        x = np.concatenate([self.x[:1], self.x, self.x[-1:]])
+    Examples
+    --------
+    >>> import pdfe
+    >>> strips = pdfe.StripMap.of(pdfe.Analysis(pdfe.sample_catalogue()[:1000], ["g", "r"]))
+    >>> figure = pdfe.plots.strip_ridges(strips)
+    """
+    numbers, count = strips.profiled, len(strips.strips)
+    ranges = np.array([central_quantiles(strips, number, [0.01, 0.5, 0.99]) for number in numbers])
+    low, _, high = np.median(ranges - ranges[:, [1]], axis=0)
+    x = np.linspace(1.3 * low, 1.3 * high, 140)
+    rise = np.clip(len(numbers) / 8, 1.1, 2.2) * count / len(numbers)
 
-        def outline(number: int, heights: Floats) -> Floats:
-            return number + 1 + rise * np.pad(heights, 1)
+    def ridges(chosen: Sequence[int], **style: Any) -> Polygons:
+        outlines = [number + 1 + rise * np.pad(_profile(strips, number, x), 1) for number in chosen]
+        return Polygons([np.pad(x, 1, "edge")] * len(chosen), outlines, **style)
 
-        outlines = list(map(outline, self.numbers, self.heights))[::-1]
-        own = outline(lit, _ridge(self.strips, lit, self.x))
-        marks = {
-            "ridges": Polygons([x] * len(outlines), outlines, colour=MUTED, alpha=0.14, outline=MUTED),
-            "strip": Polygons([x], [own], colour=ACCENT, alpha=0.65, outline=ACCENT),
-        }
-        whole = range(1, count + 1, -(-count // 12))
-        return Chart(
-            marks,
-            Axis(f"{names[self.strips.variable]} − the strip's median", (x[0], x[-1])),
-            Axis("strip", (1 - 0.15 * rise, count + 1.1 * rise), ticks={n: str(n) for n in whole}),
-        )
+    marks = {
+        "ridges": ridges(numbers[::-1], colour=MUTED, alpha=0.14, outline=MUTED),
+        "strip": ridges([] if strip is None else [strip], colour=ACCENT, alpha=0.65, outline=ACCENT),
+    }
+    ticks = {number + 1.0: str(number + 1) for number in numbers[:: -(-len(numbers) // 12)]}
+    return Chart(
+        marks,
+        Axis(f"{strips.names[strips.variable]} − the strip's median", (x[0], x[-1])),
+        Axis("strip", (1 - 0.15 * rise, count + 1.1 * rise), ticks=ticks),
+        size=(4.0, 6.0),
+    )
 
 
-def _ridge(strips: StripMap, number: int, x: Floats) -> Floats:
+def ridge_at(chart: Chart, x: float, y: float) -> int:
+    """The strip under a point of `strip_ridges`: the foremost ridge there, or else the next one down."""
+    ridges: Any = chart.marks["ridges"]
+    bases = np.array([outline[0] for outline in ridges.ys])
+    tops = np.array([np.interp(x, *outline) for outline in zip(ridges.xs, ridges.ys, strict=True)])
+    covering = bases[(bases <= y) & (y <= tops)]
+    return int(covering.min() if len(covering) else bases[bases <= y].max(initial=1)) - 1
+
+
+def central_quantiles(strips: StripMap, number: int, levels: Sequence[float]) -> Floats:
+    return strips.strips[number].quantile(strips.at_centre(number, np.zeros(len(levels))), levels)
+
+
+def _profile(strips: StripMap, number: int, x: Floats) -> Floats:
     heights = strips.strips[number].pdf(
-        strips.at_centre(number, x + strips.quantiles_at_centre(number, [0.5]))
+        strips.at_centre(number, x + central_quantiles(strips, number, [0.5]))
     )
     return heights / heights.max()
 
 
-def _strokes(strokes: Sequence[tuple[Any, Any]], **style: Any) -> Line:
-    return Line(joined(x for x, _ in strokes), joined(y for _, y in strokes), **style)
+def _title(strips: StripMap, number: int) -> str:
+    centre = zip(strips.given, strips.strips[number].centre, strict=True)
+    where = ", ".join(f"{strips.names[column]} = {at:.4g}" for column, at in centre)
+    return f"Strip {number + 1} of {len(strips.strips):,}, at {where}" if where else ""
+
+
+def _straight_lines(strips: StripMap) -> dict[str, Mark]:
+    x, y = (strips.model.grid_lines_[column] for column in (strips.across, strips.variable))
+    upright, level = segments(x, y[0], x, y[-1]), segments(x[0], y, x[-1], y)
+    faint: dict[str, Any] = {"colour": MUTED, "alpha": float(np.clip(9 / len(x), 0.16, 0.6))}
+    marks: dict[str, Mark] = {
+        "grid": Line(
+            np.append(upright.x, level.x), np.append(upright.y, level.y), 1, label="grid lines", **faint
+        )
+    }
+    if len(centres := strips.model.centrelines_[strips.across]) <= _MOST_CENTRELINES:
+        pen: dict[str, Any] = {"alpha": 0.7, "width": 1, "dash": "dotted"}
+        marks["centrelines"] = segments(centres, y[0], centres, y[-1], label="centrelines", **pen)
+    return marks
+
+
+def _tilted_lines(strips: StripMap) -> dict[str, Mark]:
+    pieces, (bottom, top) = strips.outline, strips.limits[1]
+    marks: dict[str, Mark] = {}
+    if len(strips.given) == 1:
+        cuts = [piece.x[0] for piece in pieces[1:]]
+        marks["grid"] = segments(cuts, bottom, cuts, top, colour=MUTED, alpha=0.35, width=1, label="cuts")
+        marks["bands"] = _bands(pieces, colour=INK, alpha=0.08, label="90% of a strip")
+    medians = joined(piece.x for piece in pieces), joined(piece.quantiles[1] for piece in pieces)
+    return marks | {"centrelines": Line(*medians, width=1.4, alpha=0.85, label="centrelines")}
+
+
+def _lit(strips: StripMap, number: int) -> dict[str, Mark]:
+    pieces, members, tiled = strips.pieces(number), strips.members(number), len(strips.given) == 1
+    rows = strips.X[members[thinned(len(members), 150 if tiled else 1000)]]
+    left, right = np.reshape([piece.x[[0, -1]] for piece in pieces if tiled], (-1, 2)).T
+    return {
+        "strip": Boxes(left, right, *strips.limits[1], colour=ACCENT, alpha=0.18),
+        "strip rows": Points(rows[:, strips.across], rows[:, strips.variable], 3, colour=ACCENT, alpha=0.8),
+        "strip band": _bands(pieces, colour=ACCENT, alpha=0.25, outline=ACCENT, label=f"strip {number + 1}"),
+    }
 
 
 def _bands(pieces: Sequence[Piece], **style: Any) -> Polygons:

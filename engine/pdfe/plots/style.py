@@ -14,7 +14,9 @@ _DARK = {INK: "#e8ecf2", MUTED: "#98a2b3", FAINT: "#2c3442", PAPER: "#171c26", A
 VERMILION, BLUE, GREEN, AMBER, PINK, SKY = "#e2621b", "#2b83c6", "#12a67d", "#d9a400", "#cc79a7", "#56b4e9"
 SERIES = (VERMILION, BLUE, GREEN, AMBER, PINK, SKY)
 VIRIDIS = ("#440154", "#46327e", "#365c8d", "#277f8e", "#1fa187", "#4ac16d", "#a0da39", "#fde725")
+SELECTED = "#f0148c"  # unlike any class's
 DIVERGING = (BLUE, PAPER, VERMILION)
+MATPLOTLIB_MARKERS = {"circle": "o", "up": "^", "down": "v", "left": "<", "right": ">"}
 TRIANGLE_ANGLES = {"up": 0, "left": 90, "down": 180, "right": 270}  # in degrees, for Bokeh
 
 _USUAL_CLASSES = {"qso": VERMILION, "quasar": VERMILION, "galaxy": BLUE, "star": GREEN}

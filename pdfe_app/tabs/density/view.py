@@ -1,22 +1,18 @@
 """Density: each class's density as a map, in slices, as bubbles in 3-D, and as a corner plot."""
 
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import param
 
-from pdfe.classification.maps import ClassMap
-from pdfe.core.validation import Floats
-from pdfe.plots.bubbles import BubbleChart
-from pdfe.plots.densities import MOST_CLASSES, Look
+from pdfe import plots
 from pdfe.plots.panels import SLICE_PERCENTILES, panel_at
-from pdfe_app.components import Card, Figure, Scene, board, controls, stack, toolbar
-from pdfe_app.components.figure import FIGURE_FORMATS
+from pdfe.plots.scene import Scene
+from pdfe_app.components import ChartCard, Figure, board, controls, figures_code, stack, toolbar
 from pdfe_app.state import Setup
 from pdfe_app.tabs.base import View
-from pdfe_app.tabs.density import charts as density_charts
-from pdfe_app.tabs.density.charts import Shown
+from pdfe_app.tabs.density.scene import Turntable
+from pdfe_app.tabs.density.work import Shown, make, maps_code
 
 MODES = {"Marginal": "marginal", "Slices": "slices", "3-D": "bubbles", "Corner": "corner"}
 
@@ -34,8 +30,10 @@ class DensityView(View):
     )
     azimuth = param.Integer(-35, bounds=(-180, 180))
     elevation = param.Integer(20, bounds=(-89, 89))
+    zoom = param.Number(1, bounds=(0.2, 10))
 
     recompute = ("mode", "x", "y", "z", "only", "dots", "percentile")
+    follows = ("setup", "analysis")
 
     def layout(self) -> Any:
         store = self.store
@@ -47,131 +45,84 @@ class DensityView(View):
         self._percentile = controls.slider(self.param.percentile, "Slice at percentile", width=260)
         self._hidden = controls.slider(self.param.hidden, "Probability cut off, %", width=260)
         self._more = controls.button("Add a variable", self._add_variable, filled=True)
-        self._figures = {
-            "map": Figure(store, "Class densities", key="densities", span=(1, 2)),
-            "along x": Figure(store, "Along x", key="along-x"),
-            "along y": Figure(store, "Along y", key="along-y"),
-            "series": Figure(store, "Cross-sections", on_tap=self._choose_slice, span=(1, 2)),
-        }
-        self._scene = Scene()
+        self._turntable = Turntable(self._turn)
         store.param.watch(lambda _: self.redraw(), "dark")
-        controls.on_edit(self._scene, lambda to: self.param.update(azimuth=to[0], elevation=to[1]), "angles")
-        title = "Density in three variables"
-        self._bubbles = Card(
-            store,
-            title,
-            body=self._scene,
-            key="bubbles",
-            formats=FIGURE_FORMATS,
-            write=self._save,
-            span=(2, 2),
-        )
-        self._figures["corner"] = Figure(
-            store, "Corner plot", key="corner", on_tap=self._choose_pair, span=(2, 2)
-        )
+        self._cards: dict[str, ChartCard] = {
+            "map": Figure(store, "Class densities", key="densities", span=(1, 2)),
+            "along x": Figure(store, "Along x"),
+            "along y": Figure(store, "Along y"),
+            "series": Figure(store, "Cross-sections", on_tap=self._choose_slice, span=(1, 2)),
+            "corner": Figure(store, "Corner plot", key="corner", on_tap=self._choose_pair, span=(2, 2)),
+            "bubbles": ChartCard(
+                store, "Density in three variables", body=self._turntable, key="bubbles", span=(2, 2)
+            ),
+        }
         self._show_only("map", "along x", "along y")
         bar = [self._only, *self._axes, self._objects, self._percentile, self._hidden, self._more]
-        cards = board(*self._figures.values(), self._bubbles, columns="3fr 2fr")
+        cards = board(*self._cards.values(), columns="3fr 2fr")
         return stack(toolbar(controls.segments(self.param.mode), *bar), cards)
 
     def compute(self, setup: Setup) -> Shown:
         axes = [self.x, self.y, self.z]
-        return density_charts.make(setup, self.mode, axes, self.only, self.dots, self.percentile)
+        return make(setup, self.store.analysis, self.mode, axes, self.only, self.dots, self.percentile)
 
     def draw(self) -> None:
-        result: Shown = self.result
-        self._draw_controls(result)
-        if result.mode == "marginal":
-            self._draw_marginals(result)
-        elif result.mode == "corner":
-            caption = f"{_contours(result.look)}. The diagonal names the variable of each column and row."
-            self._figures["corner"].show(result.charts["corner"], f"{caption} Click a panel to open it.")
-        elif result.found is None:
-            self._figures["map"].show("This view needs three variables or more.", "", title="Class densities")
-        elif result.at is not None:
-            self._draw_slices(result, result.found, result.at)
-        else:
-            self._draw_bubbles(result, result.found)
-        self._show_only(*result.charts or ["map" if result.found is None else "bubbles"])
+        shown: Shown = self.result
+        self._draw_controls(shown)
+        for name, picture in shown.pictures.items():
+            self._cards[name].show(*picture)
+        if not shown.pictures:
+            self._draw_bubbles(shown)
+        self._show_only(*shown.pictures or ["bubbles"])
 
     def script(self) -> str:
-        return density_charts.script(self.setup, self.result, self.hidden / 100, self.azimuth, self.elevation)
+        figures = figures_code(self._cards.values(), maps=self.result.maps, palette=self.setup.palette)
+        return maps_code(self.setup, self.result) + figures
 
     def _show_only(self, *names: str) -> None:
-        for name, card in (self._figures | {"bubbles": self._bubbles}).items():
+        for name, card in self._cards.items():
             card.visible = name in names
-        place = {"grid-column": f"span {1 if names[1:] else 2}", "grid-row": "span 2"}
-        self._figures["map"].styles = self._figures["map"].styles | place
+        self._cards["map"].styles = self._cards["map"].styles | {
+            "grid-column": f"span {1 if names[1:] else 2}"
+        }
 
-    def _draw_controls(self, result: Shown) -> None:
-        mode, count = result.mode, len(result.names)
+    def _draw_controls(self, shown: Shown) -> None:
+        mode, names = shown.mode, shown.maps.names
         used = {"marginal": 2, "corner": 0}.get(mode, 3)
-        short = count < used == 3
+        too_few = len(names) < used == 3
         for slot, widget in enumerate(self._axes):
-            widget.visible = slot < used <= count
+            widget.visible = slot < used <= len(names)
             if widget.visible:
-                controls.display(
-                    widget, {name: name for name in result.names}, result.names[result.columns[slot]]
-                )
-        options = {"All": ""} | {name: name for name in result.classes}
-        controls.display(self._only, options, self.only if self.only in result.classes else "")
-        self._only.visible = len(result.classes) > 1 and not short
-        self._objects.visible = mode == "marginal" and count > 1
-        self._percentile.visible = mode == "slices" and not short
-        self._hidden.visible = mode == "bubbles" and not short
-        self._more.visible = short and bool(self._spare_columns())
+                controls.display(widget, list(names), shown.axes[slot])
+        classes = {str(name): str(name) for name in shown.maps.densities}
+        controls.display(self._only, {"All": ""} | classes, classes.get(self.only, ""))
+        self._only.visible = len(classes) > 1 and not too_few
+        self._objects.visible = mode == "marginal" and len(names) > 1
+        self._percentile.visible = mode == "slices" and not too_few
+        self._hidden.visible = mode == "bubbles" and not too_few
+        self._more.visible = too_few and bool(self._spare_columns())
 
-    def _draw_marginals(self, result: Shown) -> None:
-        names = [result.names[column] for column in result.columns[:2]]
-        classified, others = result.look.threshold is not None, len(result.names) > 2
-        for card, name in zip(["along x", "along y"] if names[1:] else ["map"], names, strict=False):
-            bar = f" The bar: what {name} alone would select." * classified
-            self._figures[card].show(
-                result.charts[card], f"Each curve has an area of one.{bar}", f"Density of {name}"
-            )
-        if names[1:]:
-            caption = _contours(result.look) + ", with the other variables integrated out" * others + "."
-            alone = " in these two variables alone" * others
-            caption += f" The dashed line parts {self.setup.target} from the rest{alone}." * classified
-            ridge = set(names) <= set(self.setup.catalogue.roles.bands)
-            caption += " Colours, in the sidebar, spreads the ridge out." if ridge else " Drag to zoom."
-            self._figures["map"].show(result.charts["map"], caption, "Class densities")
+    def _draw_bubbles(self, shown: Shown) -> None:
+        camera = {"azimuth": self.azimuth, "elevation": self.elevation, "zoom": self.zoom}
+        settings = {"hidden": self.hidden / 100, **shown.style}
+        scene = Scene.of(shown.maps, shown.axes, **settings)
+        self._turntable.draw(scene, **camera, dark=self.store.dark)
+        chart = plots.bubbles.chart(shown.maps, shown.axes, **camera, **settings)
+        others = ", with the other variables integrated out" if len(shown.maps.names) > 3 else ""
+        advice = "Drag, or use the arrow keys, to turn; scroll to zoom."
+        caption = f"A bubble's area is the class's density in its cell{others}. {chart.title}. {advice}"
+        self._cards["bubbles"].show(chart, caption)
 
-    def _draw_slices(self, result: Shown, found: ClassMap, at: Floats) -> None:
-        along, rest = result.columns[2], sorted(set(range(len(at))) - set(result.columns))
-        held = ", ".join(f"{result.names[column]} = {at[column]:.10g}" for column in rest)
-        mixture = ", ".join(
-            f"{share:.0%} {name}" for name, share in [*found.mixture().items()][:MOST_CLASSES]
+    def _turn(self, azimuth: float, elevation: float, zoom: float) -> None:
+        self.param.update(
+            azimuth=(round(azimuth) + 180) % 360 - 180,
+            elevation=min(max(round(elevation), -89), 89),
+            zoom=min(max(round(float(zoom), 2), 0.2), 10),
         )
-        caption = f"{_contours(result.look)} within this slice."
-        caption += f" The objects here are {mixture}." * (len(found.grids) > 1)
-        caption += f" The other variables follow the data: {held}." * bool(rest)
-        self._figures["map"].show(
-            result.charts["map"], caption, f"Slice at {result.names[along]} = {at[along]:.10g}"
-        )
-        caption = f"From the 5th to the 95th percentile of {result.names[along]}. Click a panel to go there."
-        if self._figures["series"].chart is not result.charts["series"]:  # it stays while the slider moves
-            self._figures["series"].show(result.charts["series"], caption)
-
-    def _draw_bubbles(self, result: Shown, found: ClassMap) -> None:
-        self._chart = chart = BubbleChart.of(found, result.columns, result.look, self.hidden / 100)
-        with controls.quiet(self._scene):
-            self._scene.param.update(
-                figure=chart.plotly(self.store.dark), angles=[self.azimuth, self.elevation]
-            )
-        others = ", with the other variables integrated out" * (len(result.names) > 3)
-        self._bubbles.param.update(
-            legend=[key._asdict() for key in chart.legend()],
-            caption=f"A bubble's area is the class's density in its cell{others}. Densities under "
-            f"{chart.cutoff:.2g} are hidden. Drag, or use the arrow keys, to turn; scroll to zoom.",
-        )
-
-    def _save(self, path: Path) -> None:
-        self._chart.save(path, self.azimuth, self.elevation, "Simulated data" * self._bubbles.simulated)
 
     def _choose_axis(self, slot: int, name: str) -> None:
         """A variable that is already on another axis changes places."""
-        shown = [self.result.names[column] for column in self.result.columns]
+        shown = self.result.axes
         chosen = [shown[slot] if other == name else other for other in shown]
         chosen[slot] = name
         self.param.update(**dict(zip("xyz", chosen, strict=False)))
@@ -181,7 +132,7 @@ class DensityView(View):
         self.percentile = SLICE_PERCENTILES[2 * row + min(column, 1)]
 
     def _choose_pair(self, x: float, y: float) -> None:
-        names = self.result.names
+        names = self.result.maps.names
         column, row = panel_at(x, y, len(names))
         if column <= row:
             self.param.update(mode="marginal", x=names[column], y=names[row])
@@ -192,9 +143,3 @@ class DensityView(View):
     def _add_variable(self) -> None:
         columns, bands = [*self.store.columns, *self._spare_columns()[:1]], self.setup.catalogue.roles.bands
         self.store.choose(columns=sorted(columns, key=bands.index) if set(columns) <= set(bands) else columns)
-
-
-def _contours(look: Look) -> str:
-    *inner, outer = (f"{100 * share:.0f}" for share in look.enclosed[::-1])
-    whose = "each class" if len(look.palette) > 1 else "the probability"
-    return f"Contours enclose {', '.join(inner)} and {outer}% of {whose}"

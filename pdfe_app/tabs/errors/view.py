@@ -3,38 +3,29 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-import pandas as pd
 import panel as pn
 import param
 
+from pdfe import plots
+from pdfe.classification.evaluation import Evaluation
 from pdfe.errors import InputError
-from pdfe.plots.chart import Chart
-from pdfe.plots.errors import AFTER, BEFORE, Film, roc_chart
-from pdfe.work import checkpoint, quietly
-from pdfe_app.components import Figure, Note, board, controls, stack, toolbar
+from pdfe.inspection.deconvolution import Deconvolution
+from pdfe_app.components import Figure, Note, board, controls, figures_code, stack, toolbar
 from pdfe_app.state import HandedRows, Setup
 from pdfe_app.tabs.base import View
-from pdfe_app.tabs.errors.work import NO_AXIS, ROC_ROWS, SOURCES, Deconvolution
+from pdfe_app.tabs.errors.pictures import CARDS, EXAMPLES, Picture, pictures
+from pdfe_app.tabs.errors.work import NO_AXIS, SOURCES, Job
 
 _WIDTHS = {"chosen": None} | {str(h): h for h in (0.004, 0.008, 0.016, 0.032, 0.064, 0.128, 0.256)}
 _ALL, _NO_ERRORS = "All rows", "(none)"
 _MOST_DRAWS = 30_000
 _FRAME_MILLISECONDS = 200
-# For each arrangement, the (columns, rows) that each visible card takes on a board of six by two.
-_SPANS = {
-    "plane": dict.fromkeys(["before", "after", "pulled", "distribution", "regression", "roc"], (2, 1)),
-    "line": {"pulled": (2, 1), "distribution": (4, 2), "roc": (2, 1)},
-    "three_peaks": {"pulled": (2, 2), "distribution": (4, 2)},
-    "sine": {"before": (3, 2), "after": (3, 2)},
-}
 
 
 class Result(NamedTuple):
-    job: Deconvolution
-    film: Film | None = None  # None while the rows have no errors
-    rows: int = 0
-    roc: Chart | str = "Classifying with and without the errors…"
-    thinned: bool = False  # whether the ROC curves rest on some of the rows
+    job: Job
+    deconvolution: Deconvolution | None = None  # None while the rows have no errors
+    compared: tuple[Evaluation, Evaluation] | str = "Classifying with and without the errors…"
 
 
 class ErrorsView(View):
@@ -78,10 +69,8 @@ class ErrorsView(View):
         self._reason = Note(kind="notice", sizing_mode="stretch_width")
         add = controls.button("Add noise and remove it", lambda: setattr(self, "noise", True), filled=True)
         self._offer = stack(self._reason, add, visible=False)
-        titles = {"pulled": "Objects pulled back", "roc": "ROC curves"}
         self._cards = {
-            key: Figure(self.store, titles.get(key, key.title()), key=f"edr-{key}", span=span)
-            for key, span in _SPANS["plane"].items()
+            key: Figure(self.store, title, key=f"edr-{key}", span=(2, 1)) for key, title in CARDS.items()
         }
         self._board = board(*self._cards.values(), columns="1fr " * 6)
         self._catalogue_controls = [self._population, self._x, self._y, self._band, self._pair, self._noise]
@@ -93,120 +82,85 @@ class ErrorsView(View):
         )
 
     def compute(self, setup: Setup) -> Iterator[Result]:
-        population = next((name for name in _classes(setup) if str(name) == self.population), None)
         noise = (self.least_noise, self.most_noise) if self.noise else None
-        job = Deconvolution(setup, self.source, self.form, self.h, population, noise, self.x, self.y)
-        if not job.has_errors:
-            yield Result(job)
-            return
-        film, rows = job.film()
-        result = Result(job, film, rows)
-        for steps in ([0, film.last], range(film.last)):  # the ends first: they are what opens
-            for step in steps:
-                checkpoint(step / film.last)
-                with quietly():
-                    film.frame(step)
-            yield result
-        if not job.is_example:
+        job = Job(setup, self.source, self.form, self.h, self.population, noise, self.x, self.y)
+        yield (result := Result(job, job.deconvolve() if job.has_errors else None))
+        if job.has_errors and not job.is_example:
             try:
-                setup.require_classes()
-                yield result._replace(roc=roc_chart(*job.evaluations()), thinned=job.thins_roc)
+                yield result._replace(compared=job.compare())
             except InputError as error:
-                yield result._replace(roc=str(error))
+                yield result._replace(compared=str(error))
 
     def draw(self) -> None:
-        job, film, rows, roc, thinned = self.result
-        self._draw_controls(job, film)
-        self._offer.visible, self._board.visible = film is None, film is not None
-        if film is None:
+        job, deconvolution, compared = self.result
+        self._draw_controls(job, deconvolution)
+        self._offer.visible, self._board.visible = deconvolution is None, deconvolution is not None
+        if deconvolution is None:
             unpaired = ", ".join(
-                name for name in job.setup.columns if name not in job.setup.catalogue.roles.errors
+                name for name in job.analysis.filters if name not in job.analysis.roles.errors
             )
             self._reason.show(
                 f"No errors were found for {unpaired}. If the catalogue has them, name their columns above. "
                 "Otherwise you can blur the catalogue with known noise, and watch it being removed."
             )
             return
-        spans = _SPANS[self._arrangement]
+        shown = pictures(job.source, deconvolution, self.step if self.step < deconvolution.last else None)
+        if isinstance(compared, tuple):
+            caption = f"With their AUC, on {len(compared[0].test):,} test rows. Upper left is best."
+            shown["roc"] = Picture(plots.error_rocs.chart(*compared), caption)
+        elif not job.is_example:
+            shown["roc"] = Picture(compared, "")
         for key, card in self._cards.items():
-            card.visible = key in spans
-            if key in spans:
-                card.simulated = job.is_example or job.noise is not None or job.setup.catalogue.simulated
-                card.styles = card.styles | _place(key, spans)
-                card.show(*(self._figure(key, film, rows) if key != "roc" else (roc, _ROC_CAPTIONS[thinned])))
+            card.visible = key in shown
+        for key, (chart, caption, (columns, rows)) in shown.items():
+            card, order = self._cards[key], "-1" if columns == 4 else "0"
+            place = {"grid-column": f"span {columns}", "grid-row": f"span {rows}", "order": order}
+            card.param.update(simulated=job.simulated, styles=card.styles | place)
+            card.show(chart, caption, None if isinstance(chart, str) else chart.title)
 
     def script(self) -> str:
-        job, film, _, roc, _ = self.result
-        if film is None:
-            return f"import pdfe\n\nprint(pdfe.guess_roles({job.setup.catalogue.code}).errors)\n"
-        imports = ("errors import AFTER, BEFORE, Film, roc_chart", "export import save")
-        plane = "fitted_points" if job.source == "sine" else "plane"
-        calls = {"before": f"{plane}(0, BEFORE)", "after": f"{plane}(step, AFTER)"}
-        shown = [key for key in _SPANS[self._arrangement] if key != "roc"]
-        lines = [
-            job.code(*(f"from pdfe.plots.{line}" for line in imports)),
-            'print(f"h {model.h_:.3g}, {model.n_iter_} iterations")',
-            "film = Film(model, data, axes)",
-            f"step = {'model.n_iter_' if self.step == film.last else self.step}",
-            *(f'save(film.{calls.get(key, f"{key}(step)")}, "edr-{key}.pdf")' for key in shown),
-        ]
-        if isinstance(roc, Chart):
-            lines += [
-                f"\n{job.evaluations_code()}"
-                'print(f"AUC {ignoring.auc:.3f} without errors, {using.auc:.3f} with them")',
-                'save(roc_chart(ignoring, using), "edr-roc.pdf")',
-            ]
-        return "\n".join(lines) + "\n"
+        job, deconvolution, compared = self.result
+        if deconvolution is None:
+            return self.setup.prelude() + "print(analysis.roles.errors)\n"
+        code = (
+            job.deconvolution_code()
+            + 'print(f"h {deconvolution.model.h_:.3g}, {deconvolution.last} steps")\n'
+        )
+        variables = {"deconvolution": deconvolution}
+        if isinstance(compared, tuple):
+            code += job.comparison_code()
+            variables |= {"ignoring": compared[0], "using": compared[1]}
+        return f"{code}\n{figures_code(self._cards.values(), **variables)}"
 
     @property
     def step(self) -> int:
-        last = self.result.film.last
+        last = self.result.deconvolution.last
         return last if self.iteration is None else min(self.iteration, last)
 
-    @property
-    def _arrangement(self) -> str:
-        job = self.result.job
-        return job.source if job.is_example else "plane" if job.plotted[1:] else "line"
-
-    def _figure(self, key: str, film: Film, rows: int) -> tuple[Chart, str, str | None]:
-        """A card's chart, caption and title."""
-        step, job = self.step, self.result.job
-        after = "After" if step == film.last else f"After {step} of {film.last} steps"
-        if job.source == "sine":
-            at, colour, title = (0, BEFORE, "Before") if key == "before" else (step, AFTER, after)
-            return film.fitted_points(at, colour), _SINE_CAPTIONS[key], title
-        if key == "before":
-            return (
-                film.plane(0, BEFORE),
-                f"{rows:,} rows, errors ignored. Lines enclose 68% and 95%.",
-                "Before",
-            )
-        if key == "after":
-            return film.plane(step, AFTER), "The same rows and axes, with the errors taken out.", after
-        return getattr(film, key)(step), _CAPTIONS[key], None
-
-    def _draw_controls(self, job: Deconvolution, film: Film | None) -> None:
-        roles, columns = job.setup.catalogue.roles, list(job.setup.columns)
+    def _draw_controls(self, job: Job, deconvolution: Deconvolution | None) -> None:
         for widget in self._catalogue_controls:
             widget.visible = not job.is_example
         for widget in self._limits:
             widget.visible = job.noise is not None and not job.is_example
         self._about.visible = job.is_example
-        self._about.show(_EXAMPLES.get(job.source, ""))
-        self._play.disabled = self._slider.disabled = self._send.disabled = film is None
-        chosen = f"best: {film.model.h_:.2g}" if film and job.h is None else "best"
+        self._about.show(EXAMPLES.get(job.source, ""))
+        self._play.disabled = self._slider.disabled = self._send.disabled = deconvolution is None
+        chosen = f"best: {deconvolution.model.h_:.2g}" if deconvolution and job.h is None else "best"
         controls.display(self._h, {chosen if h is None else name: h for name, h in _WIDTHS.items()}, self.h)
-        if film is not None:
+        if deconvolution is not None:
             with controls.quiet(self._slider):
-                self._slider.param.update(end=film.last, value=self.step)
-        if job.is_example:
-            return
-        classes = {_ALL: ""} | {str(name): str(name) for name in _classes(job.setup)}
-        controls.display(self._population, classes, "" if job.population is None else str(job.population))
-        x, y = [*job.plotted, NO_AXIS][:2]
-        controls.display(self._x, list(job.variables), x)
+                self._slider.param.update(end=deconvolution.last, value=self.step)
+        if not job.is_example:
+            self._draw_catalogue_controls(job)
+
+    def _draw_catalogue_controls(self, job: Job) -> None:
+        roles, columns = job.setup.analysis.roles, list(job.setup.analysis.filters)
+        classes = {name: name for name in job.classes}
+        controls.display(self._population, {_ALL: ""} | classes, classes.get(job.population, ""))
+        x, y = [*job.axes, NO_AXIS][:2]
+        controls.display(self._x, job.variables, x)
         controls.display(self._y, [*(name for name in job.variables if name != x), NO_AXIS], y)
-        unit = "mag" if job.in_magnitudes else "σ"
+        unit = "mag" if all(job.analysis.variables.are_magnitudes) else "σ"
         self._limits[0].label, self._limits[1].label = f"from ({unit})", f"to ({unit})"
         self._band.visible = self._pair.visible = job.noise is None
         band = self._band.value if self._band.value in columns else columns[0]
@@ -225,13 +179,17 @@ class ErrorsView(View):
         if self._player is not None:
             self._stop()
             return
-        if self.step == self.result.film.last:
+        if self.step == self.result.deconvolution.last:
             self.iteration = 0
         self._play.label = "Pause"
         self._player = pn.state.add_periodic_callback(self._advance, _FRAME_MILLISECONDS)
 
     def _advance(self) -> None:
-        if not self.is_visible or self.result.film is None or self.step + 1 >= self.result.film.last:
+        if (
+            not self.is_visible
+            or self.result.deconvolution is None
+            or self.step + 1 >= self.result.deconvolution.last
+        ):
             self._stop(iteration=None)
         else:
             self.iteration = self.step + 1
@@ -243,49 +201,8 @@ class ErrorsView(View):
         self.param.update(**settings)
 
     def _send_to_strips(self) -> None:
-        job, film, rows, *_ = self.result
-        count, variables = min(max(rows, 5000), _MOST_DRAWS), job.exported
-        X = pd.DataFrame(film.model.at(self.step).combine(variables).sample(count), columns=list(variables))
-        script = (
-            f"{job.code('import pandas as pd')}"
-            f"draws = model.at({self.step}).combine({variables!r}).sample({count})\n"
-            f"X = pd.DataFrame(draws, columns={[*variables]!r})\n"
-        )
-        name = f"{count:,} draws from the deconvolved density, at step {self.step} of {film.last}"
-        self.store.show_strips(
-            HandedRows(name, X, script, self._cards[next(iter(_SPANS[self._arrangement]))].simulated)
-        )
-
-
-def _classes(setup: Setup) -> list[Any]:
-    return setup.catalogue.classes(setup.label)
-
-
-def _place(key: str, spans: dict[str, tuple[int, int]]) -> dict[str, str]:
-    columns, rows = spans[key]
-    return {
-        "grid-column": f"span {columns}",
-        "grid-row": f"span {rows}",
-        "order": "-1" if columns == 4 else "0",
-    }
-
-
-_CAPTIONS = {
-    "pulled": "A sample of objects. The larger its error, the further one moves.",
-    "distribution": "Errors flatten peaks and fill the gaps between them.",
-    "regression": "The mean of y at each x, with its ±2σ band.",
-}
-_ROC_CAPTIONS = {
-    False: "With their AUC, on test rows. Upper left is best.",
-    True: f"With their AUC, from at most {ROC_ROWS:,} rows of the target and as many others.",
-}
-_SINE_CAPTIONS = {
-    "before": "The objects where they were observed, and the regression that ignores their errors.",
-    "after": "Each object moves toward its neighbours as far as its error allows, and the band narrows.",
-}
-_EXAMPLES = {
-    "three_peaks": "Figure 1 of Ruiz, López-de-Teruel and Garrido: 400 values, each with its own "
-    "error between 0 and 3. The published form stalls on peaks this sharp; the pooled form does not.",
-    "sine": "Figure 2 of Ruiz, López-de-Teruel and Garrido: y = sin x at 200 exact values of x, "
-    "each y with its own error between 0 and 1.",
-}
+        (job, deconvolution, _), step = self.result, self.step
+        count = min(max(len(deconvolution.data), 5000), _MOST_DRAWS)
+        name = f"{count:,} draws from the deconvolved density, at step {step} of {deconvolution.last}"
+        script = f"{job.deconvolution_code()}X = deconvolution.draws({count}, step={step})\n"
+        self.store.show_strips(HandedRows(name, deconvolution.draws(count, step), script, job.simulated))

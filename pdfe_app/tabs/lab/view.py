@@ -7,13 +7,11 @@ import numpy as np
 import pandas as pd
 import param
 
-from pdfe import distributions
-from pdfe.core.validation import Floats
-from pdfe.grids import Grid
-from pdfe.plots import lab as plots
-from pdfe.trials import TIMED_POINTS, run_trial, sweep
+from pdfe import distributions, plots
+from pdfe.plots.trials import TITLES, where
+from pdfe.trials import TIMED_POINTS, Trial, run_trial, sweep
 from pdfe.work import checkpoint
-from pdfe_app.components import Figure, Table, board, controls, stack, toolbar
+from pdfe_app.components import Figure, Table, board, controls, figures_code, stack, toolbar
 from pdfe_app.state import Setup
 from pdfe_app.tabs.base import View
 
@@ -25,9 +23,7 @@ _TREND_REACH = 100_000  # rows; a larger n takes the trend further
 
 class OneSample(NamedTuple):
     call: dict[str, Any]  # the arguments of `run_trial`
-    scores: pd.DataFrame
-    sections: dict[str, Grid]
-    peak: Floats
+    trial: Trial
 
 
 class Trends(NamedTuple):
@@ -45,7 +41,7 @@ class LabView(View):
     k: Any = param.Selector(default=0.6, objects={f"{k:g}": k for k in _CORRELATIONS})
     seed = param.Integer(0, bounds=(0, 2**31))
     samples: Any = param.Selector(objects=[1, 3, 10], doc="How many each point of a trend averages.")
-    estimator: Any = param.Selector(objects={plots.TITLES[name]: name for name in ("adaptive", "paper")})
+    estimator: Any = param.Selector(objects={TITLES[name]: name for name in ("adaptive", "paper")})
 
     recompute = ("page", "distribution", "d", "n", "k", "seed", "samples")
     follows = ()
@@ -62,7 +58,7 @@ class LabView(View):
         self._estimate = figure(
             "estimate", "Estimate", "A good estimate fills the truth's contours and no more."
         )
-        self._kde = figure("kde", "KDE", "Gaussian kernels with Silverman's widths, as in the paper.")
+        self._kde = figure("kde", "KDE")
         self._error = figure(
             "error", "Error", "Orange is too high and blue too low; both maps share a scale."
         )
@@ -80,9 +76,9 @@ class LabView(View):
             for measure, title in (("mse", "Error"), ("seconds", "Time"))
             for varied in "nkd"
         }
-        maps = self._truth, self._estimate, self._kde, self._scores, self._error, self._kde_error
+        self._maps = self._truth, self._estimate, self._kde, self._error, self._kde_error
         self._pages = {
-            "sample": board(*maps, columns="1fr 1fr 1fr"),
+            "sample": board(*self._maps[:3], self._scores, *self._maps[3:], columns="1fr 1fr 1fr"),
             "trends": board(*self._trends.values(), columns="1fr 1fr 1fr"),
         }
         self._show_page(self.page)
@@ -110,7 +106,8 @@ class LabView(View):
             return _growing(call | {"vary": vary, "seeds": list(range(self.seed, self.seed + self.samples))})
         call["seed"] = self.seed
         trial = run_trial(**call)
-        return OneSample(call, trial.scores, trial.cross_sections(), trial.peak)
+        _ = trial.sections  # here, so that drawing need not wait
+        return OneSample(call, trial)
 
     def draw(self) -> None:
         result = self.result
@@ -123,8 +120,10 @@ class LabView(View):
     def script(self) -> str:
         arguments = ", ".join(f"{name}={value!r}" for name, value in self.result.call.items())
         if isinstance(self.result, OneSample):
-            return _SAMPLE_SCRIPT.format(arguments=arguments, estimator=self.estimator)
-        return _TRENDS_SCRIPT.format(arguments=arguments, varied=list(self.result.call["vary"]))
+            return _SAMPLE_SCRIPT.format(arguments) + figures_code(self._maps, trial=self.result.trial)
+        return _TRENDS_SCRIPT.format(arguments) + figures_code(
+            self._trends.values(), scores=self.result.scores
+        )
 
     def _show_page(self, page: str) -> None:
         for name, cards in self._pages.items():
@@ -133,21 +132,21 @@ class LabView(View):
 
     def _draw_sample(self, result: OneSample) -> None:
         self._show_page("sample")
-        sections, title = result.sections, plots.TITLES[self.estimator]
-        held = ", ".join(f"x{place} = {at:g}" for place, at in zip("₃₄₅₆", result.peak[2:], strict=False))
-        where = (
-            f"The cross-section at {held}."
-            if held
-            else f"The density that {result.call['n']:,} rows were drawn from."
+        trial, title, scores = result.trial, TITLES[self.estimator], result.trial.scores
+        source = f"The density that {len(trial.X):,} rows were drawn from."
+        self._truth.show(
+            plots.trial_density.chart(trial, "truth"),
+            f"The cross-section{where(trial)}." if where(trial) else source,
         )
-        self._truth.show(plots.density_chart(sections, "truth"), where)
-        self._estimate.show(plots.density_chart(sections, self.estimator), title=title)
-        self._kde.show(plots.density_chart(sections, "kde"))
-        self._error.show(plots.error_chart(sections, self.estimator), title=f"{title} − truth")
-        self._kde_error.show(plots.error_chart(sections, "kde"))
-        scores = result.scores
+        self._estimate.show(plots.trial_density.chart(trial, self.estimator), title=title)
+        peak = trial.sections["kde"].values.max() / trial.sections["truth"].values.max()
+        self._kde.show(
+            plots.trial_density.chart(trial, "kde"), _KDE if peak > 0.1 else _BLANK_KDE.format(peak)
+        )
+        self._error.show(plots.trial_error.chart(trial, self.estimator), title=f"{title} − truth")
+        self._kde_error.show(plots.trial_error.chart(trial, "kde"))
         shown = {
-            "estimator": scores["estimator"].map(plots.TITLES),
+            "estimator": scores["estimator"].map(TITLES),
             "log MSE": np.log10(scores["mse"]),
             "KL": scores["kl"],
             "seconds": scores["fit_seconds"] + scores["score_seconds"],
@@ -164,7 +163,7 @@ class LabView(View):
             elif varied not in result.scores["varied"].array:
                 figure.show("Not measured yet.")
             else:
-                figure.show(plots.trend_chart(result.scores, varied, measure))
+                figure.show(plots.trial_trend.chart(result.scores, varied, measure))
 
 
 def _dimensions(name: str) -> list[int]:
@@ -193,32 +192,27 @@ _CAPTIONS = {
     ("seconds", "k"): "Times are taken now, on the server: other work shows in them.",
     ("seconds", "d"): "Each further variable adds one conditional to the product.",
 }
+_KDE = "Gaussian kernels with Silverman's widths, as in the paper."
+_BLANK_KDE = (
+    "Nearly blank: its peak is {:.1%} of the truth's. Silverman's widths follow the standard deviation, "
+    "which far outliers inflate."
+)
 _SAMPLE_SCRIPT = """\
-from pdfe.trials import run_trial
-from pdfe.plots import lab as plots
-from pdfe.plots.export import save
+import pdfe
+from pdfe import plots
 
-trial = run_trial({arguments})
+trial = pdfe.trials.run_trial({})
 print(trial.scores.to_string(index=False))
 
-sections = trial.cross_sections()
-for name in ["truth", {estimator!r}, "kde"]:
-    save(plots.density_chart(sections, name), f"{{name}}.pdf")
-for name in [{estimator!r}, "kde"]:
-    save(plots.error_chart(sections, name), f"{{name}}-error.pdf")
 """
 _TRENDS_SCRIPT = """\
 import pandas as pd
 
-from pdfe.trials import sweep
-from pdfe.plots import lab as plots
-from pdfe.plots.export import save
+import pdfe
+from pdfe import plots
 
-trials = sweep({arguments})
+trials = pdfe.trials.sweep({})
 scores = pd.concat(trials, ignore_index=True)
 print(scores.to_string(index=False))
 
-for varied in {varied!r}:
-    for measure in ["mse", "seconds"]:
-        save(plots.trend_chart(scores, varied, measure), f"{{measure}}-{{varied}}.pdf")
 """

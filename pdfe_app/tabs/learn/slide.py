@@ -1,11 +1,13 @@
 """What one step of the lesson puts on the screen."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 from latex2mathml.converter import convert
 
 from pdfe.plots.chart import Chart
+
+LEANING = 0.3  # the correlation below which a cloud looks level
 
 
 class Choices(NamedTuple):
@@ -32,7 +34,10 @@ class Question(NamedTuple):
 
 
 class Slide(NamedTuple):
-    """`formulas` are lines of LaTeX. `code` prints the slide's numbers, given `truth`, `X` and `model`."""
+    """`formulas` are lines of LaTeX. `code` prints the slide's numbers, given `lesson`.
+
+    `variables` are any others that it defines for the pictures.
+    """
 
     headline: str
     idea: str
@@ -41,6 +46,7 @@ class Slide(NamedTuple):
     right: Picture
     question: Question
     code: str
+    variables: Mapping[str, Any] = {}
 
 
 def typeset(latex: str) -> str:

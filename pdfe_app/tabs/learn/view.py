@@ -1,24 +1,26 @@
 """Learn: how the density is built, in eight steps that each have one idea, one control and one question."""
 
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 import param
 
 from pdfe import distributions
-from pdfe_app.components import Blackboard, Figure, Note, Quiz, board, controls, stack
+from pdfe.inspection.lesson import Lesson
+from pdfe_app.components import Figure, Note, board, controls, figures_code, stack
 from pdfe_app.components.layout import split
 from pdfe_app.state import Setup
 from pdfe_app.tabs.base import View
 from pdfe_app.tabs.learn import construction, tilting
-from pdfe_app.tabs.learn.example import Example, most_strips
+from pdfe_app.tabs.learn.parts import Blackboard, Quiz
 from pdfe_app.tabs.learn.slide import Choices, Slide, typeset
 
 
 class Step(NamedTuple):
     name: str
-    build: Callable[[Example, Choices], Slide]
+    build: Callable[[Lesson, Choices], Slide]
     control: str
 
 
@@ -38,7 +40,7 @@ _SHAPES = ["gmm1", "gmm3", "gmm4", "cauchy_t", "cauchy_clayton"]
 
 class Result(NamedTuple):
     step: int
-    example: Example
+    lesson: Lesson
     choices: Choices
     slide: Slide
 
@@ -63,6 +65,7 @@ class LearnView(View):
     follows = ()
 
     def layout(self) -> Any:
+        self._lesson = lru_cache(maxsize=1)(Lesson)  # it keeps its fits while only the step changes
         self._blackboard = Blackboard(names=[step.name for step in STEPS], sizing_mode="stretch_width")
         self._quiz = Quiz(sizing_mode="stretch_width")
         self._blackboard.on_msg(lambda event: self._turn(event.data))
@@ -81,7 +84,7 @@ class LearnView(View):
             "strips": counter("Strips, m", lambda m: setattr(self, "strips", m), start=2),
             "strip": counter("Strip", lambda strip: setattr(self, "strip", strip)),
             "first": controls.segments(self.param.first),
-            "cell": counter("Cell", lambda cell: self._choose(*divmod(cell - 1, self._example.m))),
+            "cell": counter("Cell", lambda cell: self._choose(*divmod(cell - 1, self.result.lesson.m))),
             "k": controls.slider(self.param.k, "Correlation, k", width=200),
             "tilt": controls.slider(self.param.tilt, "Tilt", width=200),
             "shape": controls.select(self.param.shape, "Shape", width=216),
@@ -93,15 +96,13 @@ class LearnView(View):
         return stack(self._blackboard, figures, split(control, self._quiz, columns="232px 1fr"))
 
     def compute(self, setup: Setup) -> Result:
-        step, example = self.step, self._example
-        if self.result is not None and self.result.example == example:
-            example = self.result.example  # which has its models fitted
-        strip, place = (min(number, example.m) - 1 for number in (self.strip, self.place))
+        step, lesson = self.step, self._lesson(self.n, round(self.k, 4), self.strips, self.first)
+        strip, place = (min(number, lesson.m) - 1 for number in (self.strip, self.place))
         choices = Choices(strip, place, round(self.tilt, 2), self.shape, self.revealed)
-        return Result(step, example, choices, STEPS[step - 1].build(example, choices))
+        return Result(step, lesson, choices, STEPS[step - 1].build(lesson, choices))
 
     def draw(self) -> None:
-        step, example, choices, slide = self.result
+        step, lesson, choices, slide = self.result
         formulas = "".join(map(typeset, slide.formulas))
         self._blackboard.slide = {
             "number": step,
@@ -120,46 +121,27 @@ class LearnView(View):
             "revealed": choices.revealed,
         }
         self._show_control(step)
-        self._summary.show(f"{example.n:,} simulated rows, correlation {example.k:g}")
+        self._summary.show(f"{lesson.n:,} simulated rows, correlation {lesson.k:g}")
         counters = {
-            "strips": (example.m, most_strips(example.n)),
-            "strip": (choices.strip + 1, example.m),
-            "cell": (choices.strip * example.m + choices.place + 1, example.m**2),
+            "strips": (lesson.m, lesson.most_strips),
+            "strip": (choices.strip + 1, lesson.m),
+            "cell": (choices.strip * lesson.m + choices.place + 1, lesson.m**2),
         }
         for name, (value, end) in counters.items():
             with controls.quiet(self._controls[name]):
                 self._controls[name].param.update(end=end, value=value)
 
     def script(self) -> str:
-        step, example, choices, slide = self.result
-        build = STEPS[step - 1].build
-        module = build.__module__.rpartition(".")[2]
+        step, lesson, _, slide = self.result
+        imports = "import numpy as np\n\n" if "np." in slide.code else ""
         return f"""\
-import numpy as np
-
-import pdfe.distributions
-import pdfe.trials
-from pdfe_app.tabs.learn import {module}
-from pdfe_app.tabs.learn.example import Example
-from pdfe_app.tabs.learn.slide import Choices
-from pdfe.plots.export import save
-
-truth = pdfe.distributions.make("gmm1", d=2, k={example.k})
-X = truth.sample({example.n})
-model = pdfe.ProductArray(order={example.order}, strips={example.m}).fit(X)
+{imports}import pdfe
+from pdfe import plots
 
 # Step {step}: {slide.headline}
+lesson = pdfe.Lesson(n={lesson.n}, k={lesson.k}, strips={lesson.m}, first={lesson.order[0]})
 {slide.code}
-# The two figures
-example = {example!r}
-slide = {module}.{build.__name__}(example, {choices!r})
-save(slide.left.chart, "left.pdf")
-save(slide.right.chart, "right.pdf")
-"""
-
-    @property
-    def _example(self) -> Example:
-        return Example.of(self.n, round(self.k, 4), self.strips, self.first)
+{figures_code([self._left, self._right], lesson=lesson, **slide.variables)}"""
 
     def _show_control(self, step: int) -> None:
         for name, widget in self._controls.items():
@@ -176,7 +158,7 @@ save(slide.right.chart, "right.pdf")
     def _reveal(self, revealed: bool) -> None:
         changes: dict[str, Any] = {"revealed": revealed}
         if revealed and self.result is not None and self.result.step == self.step == _TILT_STEP:
-            changes["tilt"] = round(float(np.clip(self.result.example.fitted_tilt(), 0, 2)), 2)
+            changes["tilt"] = round(float(np.clip(self.result.lesson.fitted_tilt, 0, 2)), 2)
         self.param.update(changes)
 
     def _choose(self, strip: int, place: int) -> None:
@@ -184,4 +166,5 @@ save(slide.right.chart, "right.pdf")
 
     def _on_tap(self, x: float, y: float) -> None:
         if self.result is not None and STEPS[self.result.step - 1].control in ("strip", "cell"):
-            self._choose(*self.result.example.cell_at(x, y))
+            across, up = self.result.lesson.lines
+            self._choose(int(np.searchsorted(across[1:-1], x)), int(np.searchsorted(up[1:-1], y)))

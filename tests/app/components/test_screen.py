@@ -1,10 +1,10 @@
 from pdfe.plots.chart import Axis, Chart, Rule
-from pdfe_app.components.screen import Canvas
+from pdfe_app.components.screen import Canvas, Listeners
 from tests.marks import IN_THE_UPPER_RIGHT
 
 
 def canvas():
-    return Canvas("plot", (False, False), on_zoom=print)
+    return Canvas("plot", (False, False), Listeners(print, print))
 
 
 def test_a_redraw_touches_only_the_marks_that_changed():

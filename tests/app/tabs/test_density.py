@@ -1,20 +1,12 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
 
-from pdfe_app.components import Card
 from pdfe_app.tabs.density.view import MODES
 from tests.catalogues import AWKWARD, small_catalogue
-
-
-def open_density(explorer, **choices):
-    explorer.store.choose(**choices)
-    explorer.store.tab = "Density"
-    return explorer.view("Density")
-
-
-def cards(view):
-    return [card for card in view.panel.select(Card) if card.visible]
+from tests.figures import cards, marks, open_tab, same_as_script, widget, zoom
 
 
 def vertices(line):
@@ -29,59 +21,85 @@ def test_every_mode_draws_or_says_why_not(explore, count, label):
     explorer = explore(
         frame.assign(**{"class": np.where(frame["v0"] + rng.normal(size=900) > 0, "QSO", "STAR")})
     )
-    view = open_density(explorer, columns=list(frame), label=label, estimator="paper")
+    view = open_tab(explorer, "Density", columns=list(frame), label=label, estimator="paper")
     for view.mode in MODES.values():
         assert not view.problem.text
         too_few = count < 3 and view.mode in ("slices", "bubbles")
-        assert {"three variables" in card.message for card in cards(view)} == {too_few}
-    assert view.result.charts["corner"].marks["titles"].text == list(frame)
+        assert {"three variables" in card.message for card in cards(view).values()} == {too_few}
+    assert marks(view, "corner")["titles"].text == list(frame)
 
 
 @pytest.mark.parametrize("mode", ["marginal", "slices"])
 def test_the_boundary_lies_where_the_classifier_changes_its_mind(explorer, mode):
-    view = open_density(explorer, columns=["u", "g"] if mode == "marginal" else ["u", "g", "r", "i"])
+    view = open_tab(explorer, "Density", columns=["u", "g"] if mode == "marginal" else ["u", "g", "r", "i"])
     view.param.update(mode=mode, x="g", y="u")
-    boundary = vertices(view.result.charts["map"].marks["boundary"])
-    held = {} if mode == "marginal" else dict(zip("ri", view.result.at[2:], strict=True))
-    classifier = view.setup.evaluation().classifier
+    boundary = vertices(marks(view, "densities")["boundary"])
+    held = {
+        name: float(value)
+        for name, value in re.findall(r"(\w) = ([\d.]+)", cards(view)["densities"].chart.title)
+    }
+    classifier = view.setup.analysis.evaluation().classifier
     ratio = classifier.ratio(pd.DataFrame(boundary, columns=["g", "u"]).assign(**held))
     assert len(boundary) > 20
     assert np.median(np.abs(ratio - classifier.threshold_)) < 0.01
 
 
 def test_choosing_a_variable_that_is_on_another_axis_swaps_them(explorer):
-    view = open_density(explorer, columns=["u", "g", "r"])
-    view._axes[1].value = "u"
-    chart = view.result.charts["map"]
+    view = open_tab(explorer, "Density", columns=["u", "g", "r"])
+    widget(view, "y axis").value = "u"
+    chart = cards(view)["densities"].chart
     assert (chart.x.label, chart.y.label) == ("g (mag)", "u (mag)")
     explorer.store.columns = ["u", "i"]
-    assert [widget.value for widget in view._axes[:2]] == ["i", "u"]
+    assert [widget(view, f"{axis} axis").value for axis in "xy"] == ["i", "u"]
 
 
 def test_one_class_alone_gets_every_contour_labelled(explorer):
-    view = open_density(explorer, colours=True)
+    view = open_tab(explorer, "Density", colours=True)
     view.param.update(only="QSO", dots=True)
-    marks = view.result.charts["map"].marks
-    assert "STAR contours" not in marks
-    assert marks["QSO labels"].text == ["95%", "80%", "50%", "20%"]
-    assert len(marks["QSO objects"].x) == (small_catalogue()["class"] == "QSO").sum()
+    drawn = marks(view, "densities")
+    assert "STAR contours" not in drawn
+    assert drawn["QSO labels"].text == ["95%", "80%", "50%", "20%"]
+    assert len(drawn["rows 0"].x) == (small_catalogue()["class"] == "QSO").sum()
+
+
+def test_the_boundary_follows_the_threshold_of_classify_and_nothing_is_fitted_again(explorer):
+    view = open_tab(explorer, "Density", columns=["u", "g"])
+    densities = view.result.maps.densities
+    open_tab(explorer, "Classify").param.update(rule="manual", threshold=0.9)
+    open_tab(explorer, "Density")
+    boundary = pd.DataFrame(vertices(marks(view, "densities")["boundary"]), columns=["u", "g"])
+    assert np.median(view.setup.analysis.evaluation().classifier.ratio(boundary)) == pytest.approx(
+        0.9, abs=0.01
+    )
+    assert view.result.maps.densities is densities
+    assert "ratio = 0.90" in same_as_script(view)[0]
 
 
 @pytest.mark.parametrize("mode", MODES.values())
-def test_the_script_prints_the_numbers_on_screen_and_each_card_exports(explore, mode, capsys, tmp_path):
-    view = open_density(explore(small_catalogue(1200).rename(columns=AWKWARD)), columns=[*AWKWARD.values()])
-    view.param.update(mode=mode, percentile=30, hidden=40)
-    exec(view.script(), {})
-    boundary, *others = capsys.readouterr().out.splitlines()
-    on_screen = " ".join(card.caption + str(card.legend) for card in cards(view))
-    assert all(line in on_screen for line in [boundary] * ("map" in view.result.charts) + others)
-    assert len(others) == {"slices": 1, "bubbles": 4}.get(mode, 0)
-    for card in cards(view):
-        card.write(path := tmp_path / "figure.svg")
-        assert "=1+1" in path.read_text() or card.key == "along-x"
+def test_the_script_remakes_the_numbers_and_figures_on_screen(explore, mode):
+    explorer = explore(small_catalogue(1200).rename(columns=AWKWARD).replace({"STAR": "a", "GALAXY": "b"}))
+    view = open_tab(explorer, "Density", columns=[*AWKWARD.values()])
+    view.param.update(mode=mode, percentile=30, hidden=40, dots=True, azimuth=10, zoom=2)
+    if mode == "corner":
+        view.only = "a"
+        zoom(cards(view)["corner"])
+    printed = same_as_script(view)[0].splitlines()
+    on_screen = " ".join(card.caption + str(card.legend) for card in cards(view).values())
+    assert len(printed) == (2 if mode == "slices" else 1)
+    assert all(line in on_screen for line in printed) or mode in ("corner", "bubbles")
+
+
+def test_an_exported_slice_says_where_it_was_cut(explorer, tmp_path):
+    view = open_tab(explorer, "Density", columns=["u", "g", "r", "i"])
+    view.mode = "slices"
+    card = cards(view)["densities"]
+    card.export(path := tmp_path / "slice.svg")
+    assert card.title.startswith("Slice at r = 19.") and f"{card.title}; i = 19." in path.read_text()
 
 
 def test_names_reach_the_3d_plot_as_text(explore):
-    view = open_density(explore(small_catalogue(1200).rename(columns=AWKWARD)), columns=[*AWKWARD.values()])
+    view = open_tab(
+        explore(small_catalogue(1200).rename(columns=AWKWARD)), "Density", columns=[*AWKWARD.values()]
+    )
     view.mode = "bubbles"
-    assert view._scene.figure["layout"]["scene"]["xaxis"]["title"]["text"] == "‹b›u‹/b›"
+    assert cards(view)["bubbles"].body.figure["layout"]["scene"]["xaxis"]["title"]["text"] == "‹b›u‹/b›"

@@ -7,12 +7,11 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from scipy import stats
 
-from pdfe import MaxEntDensity
-from pdfe.plots.export import save
+from pdfe import Lesson, MaxEntDensity
 from pdfe_app.state import Catalogue, Store
-from pdfe_app.tabs.learn.example import Example
 from pdfe_app.tabs.learn.slide import Choices, number, typeset
 from pdfe_app.tabs.learn.view import STEPS, LearnView
+from tests.figures import cards, marks, same_as_script
 
 
 @pytest.fixture
@@ -35,7 +34,7 @@ def words(slide):
 @example(200, 0.98, 99, 1)
 @example(3000, 0.0, None, 0)
 def test_every_step_holds_together_at_any_setting(n, k, m, first):
-    lesson = Example.of(n, k, m, first)
+    lesson = Lesson(n, k, m, first)
     assert [strip.coarse for strip in lesson.strips.strips] == [False] * lesson.m
     for step in STEPS:
         slide = step.build(lesson, Choices(lesson.m - 1, 0, 2.0, "cauchy_t", revealed=True))
@@ -48,49 +47,51 @@ def test_every_step_holds_together_at_any_setting(n, k, m, first):
 @pytest.mark.parametrize("first", [0, 1])
 def test_the_cells_show_the_product_of_separate_one_dimensional_fits(view, first):
     view.param.update(step=5, first=first, strip=4, place=5)
-    x, y = view.result.example.X[:, [first, 1 - first]].T
-    cells = view._left.chart.marks["cells"]
+    x, y = view.result.lesson.X[:, [first, 1 - first]].T
+    cells = marks(view, "lesson-left")["cells"]
     left, right, bottom, top = (side[3 * 5 + 4] for side in cells.sides())
     marginal = MaxEntDensity().fit(x).pdf([(left + right) / 2])[0]
     conditional = MaxEntDensity().fit(y[(left <= x) & (x < right)]).pdf([(bottom + top) / 2])[0]
     assert numbers(view.result.slide.formulas[1]) == set(
         map(number, [marginal, conditional, marginal * conditional])
     )
-    assert view._left.chart.marks["values"].text[3 * 5 + 4] == f"{marginal * conditional:.2f}"
+    assert marks(view, "lesson-left")["values"].text[3 * 5 + 4] == f"{marginal * conditional:.2f}"
 
 
 def test_the_answers_marked_right_are_true():
-    lesson = Example.of(500, 0.9)
+    lesson = Lesson(500, 0.9)
     assert np.ptp([strip.count for strip in lesson.strips.strips]) < 30
-    assert 0.02 < lesson.moved_by_swapping() < 0.3
-    assert lesson.integral() == pytest.approx(1, abs=5e-4)
+    assert 0.02 < lesson.moved_by_swapping < 0.3
+    assert lesson.integral == pytest.approx(1, abs=5e-4)
     assert lesson.slid(0).std() > 1.2 * lesson.true_spread
-    assert lesson.fitted_tilt() == pytest.approx(0.9, abs=0.1)
+    assert lesson.fitted_tilt == pytest.approx(0.9, abs=0.1)
     assert lesson.slid(0.9).std() < 0.8 * min(lesson.slid(0).std(), lesson.slid(2).std())
     x, y = lesson.centres[0][0], np.linspace(-3, 0, 7)
-    joint = lesson.truth.pdf(lesson.points(x, y))
+    joint = lesson.truth.pdf(np.column_stack([np.full(7, x), y]))
     np.testing.assert_allclose(lesson.true_conditional(y), joint / stats.norm.pdf(x))
 
 
 @pytest.mark.parametrize("step", range(1, len(STEPS) + 1))
-def test_the_script_prints_the_slides_numbers_and_saves_its_figures(
-    view, step, capsys, tmp_path, monkeypatch
-):
-    monkeypatch.chdir(tmp_path)
+def test_the_script_prints_the_slides_numbers_and_remakes_its_figures(view, step):
     view.param.update(step=step, revealed=True, n=700, k=0.8, first=1, strip=3, tilt=0.4)
-    exec(view.script(), names := {})
-    slide = view.result.slide
-    assert words(names["slide"]) == words(slide)
-    printed = numbers(capsys.readouterr().out)
-    assert len(printed & numbers(words(slide))) >= (1 if step in (4, 7) else 2)
-    assert all(path.stat().st_size > 1000 for path in (tmp_path / "left.pdf", tmp_path / "right.pdf"))
+    printed = numbers(same_as_script(view)[0])
+    assert len(printed & numbers(words(view.result.slide))) >= (1 if step in (4, 7) else 2)
+
+
+@pytest.mark.parametrize("k", [0, 0.2, 0.4, 0.6, 0.9])
+def test_the_words_on_wide_strips_claim_only_what_the_plot_shows(view, k):
+    view.param.update(step=6, revealed=True, k=k)
+    text, slid = view.result.slide.question.explanation, marks(view, "lesson-left")["slid"].y
+    assert ("no drift" in text) == (k < 0.3)
+    if "taken for scatter" in text or k == 0.9:
+        assert "taken for scatter" in text and slid.std() > np.sqrt(1 - k**2)
 
 
 def test_a_choice_beyond_the_grid_falls_on_its_last_cell(view, tmp_path):
     view.param.update(step=5, strip=40, place=40, strips=3)
-    outline, cells = view._left.chart.marks["cell"], view._left.chart.marks["cells"]
+    outline, cells = marks(view, "lesson-left")["cell"], marks(view, "lesson-left")["cells"]
     assert (outline.x.min(), outline.y.min()) == (cells.left[-1], cells.bottom[-1])
-    save(view._left.chart, tmp_path / "cells.svg")
+    cards(view)["lesson-left"].export(tmp_path / "cells.svg")
     assert (tmp_path / "cells.svg").stat().st_size > 1000
 
 

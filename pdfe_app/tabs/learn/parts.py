@@ -1,8 +1,12 @@
 """The page elements of the Learn tab."""
 
+from pathlib import Path
+
 import param
 
 from pdfe_app.components.base import Element, source
+
+_HERE = Path(__file__).parent
 
 
 class Blackboard(Element):
@@ -14,8 +18,8 @@ class Blackboard(Element):
     names = param.List([])
     slide = param.Dict({})
 
-    _esm = source("dom.js", "blackboard.js")
-    css = "lesson.css"
+    _esm = source("dom.js", _HERE / "blackboard.js")
+    css = _HERE / "lesson.css"
 
 
 class Quiz(Element):
@@ -23,5 +27,5 @@ class Quiz(Element):
 
     question = param.Dict({})
 
-    _esm = source("dom.js", "quiz.js")
-    css = "lesson.css"
+    _esm = source("dom.js", _HERE / "quiz.js")
+    css = _HERE / "lesson.css"

@@ -1,19 +1,34 @@
 import numpy as np
+import pandas as pd
 import pytest
 
-from pdfe import DensityClassifier, ProductArray
-from pdfe.classification.maps import ClassMaps
+import pdfe
+from pdfe import ClassMaps, DensityClassifier, ProductArray
 from pdfe.distributions import make
 
 
-def test_the_ratio_on_a_map_is_the_classifiers_where_there_are_objects(three_classes):
-    model = DensityClassifier(ProductArray(), "QSO").fit(*three_classes(3000))
+def test_the_ratio_on_a_map_is_the_classifiers_where_there_are_objects():
+    rng = np.random.default_rng(0)
+    y = rng.choice(3, 3000, p=[0.2, 0.5, 0.3])
+    model = DensityClassifier(ProductArray(), target=0).fit(
+        rng.normal(size=(3000, 2)) + 1.5 * np.eye(3, 2, -1)[y], y
+    )
     found = ClassMaps.of(model).marginal([1, 0], cells=40)
-    points, ratio = found.grids["QSO"].points[:, ::-1], found.ratio().ravel()
+    points, ratio = found.grids[0].points[:, ::-1], found.ratio().ravel()
     known = np.isfinite(ratio)
     np.testing.assert_allclose(ratio[known], model.ratio(points[known]))
     assert known[np.linalg.norm(points, axis=1) < 2].all()
     assert not known[points.sum(axis=1).argmax()]
+
+
+def test_the_ratio_on_a_map_counts_being_detected_as_evidence():
+    table = pdfe.sample_catalogue()[:4000]
+    model = pdfe.Analysis(table, ["u", "g"]).classifier()
+    found = ClassMaps.of(model).marginal([0, 1], cells=40)
+    points, ratio = pd.DataFrame(found.grids["QSO"].points, columns=["u", "g"]), found.ratio().ravel()
+    known = np.isfinite(ratio) & points["g"].between(18, 21)
+    assert found.evidence > 0.05
+    assert np.median(np.abs(ratio[known] - model.ratio(points[known]))) < 1e-6
 
 
 def test_the_window_of_a_slice_finds_a_thin_ridge():

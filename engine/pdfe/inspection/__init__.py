@@ -1,0 +1,1 @@
+"""What fitted models look like from inside: the numbers behind the figures."""
