@@ -3,7 +3,7 @@
 import numpy as np
 
 from pdfe.core.base import Density
-from pdfe.core.validation import Floats, Table
+from pdfe.core.validation import Floats, Table, as_matrix
 from pdfe.incomplete.density import IncompleteDensity, takes_gaps
 
 
@@ -24,7 +24,7 @@ class CompleteRows(Density):
     def logpdf(self, X: Table) -> Floats:
         if self._alone:
             return self.whole.density_.score_samples(X)
-        return self.whole.logpdf(self._points(X) @ np.linalg.inv(self.whole.matrix).T) - np.log(self.share)
+        return self.whole.logpdf(as_matrix(X)[0] @ np.linalg.inv(self.whole.matrix).T) - np.log(self.share)
 
     def sample(self, n_samples: int = 1, random_state: int | np.random.Generator | None = 0) -> Floats:
         if self._alone:
