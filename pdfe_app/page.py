@@ -60,7 +60,11 @@ class Explorer(pn.viewable.Viewer):
 
     def script(self) -> str:
         view = self.view(self.store.tab)
-        return "# This tab has no result yet.\n" if view.result is None else view.script()
+        if view.result is None:
+            return "# This tab has no result yet.\n"
+        script, selection = view.script(), self.store.selection.code()
+        lacks_selection = "\nanalysis = " in script and selection not in script
+        return script + selection if lacks_selection else script
 
     def settings(self) -> str:
         return settings.dump(self.store, self.views)

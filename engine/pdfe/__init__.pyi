@@ -39,6 +39,11 @@ from .photometry.reader import read_catalogue as read_catalogue
 from .photometry.roles import guess_roles as guess_roles
 from .photometry.selection import select_rows as select_rows
 from .photometry.variables import Variables as Variables
+from .regions.kinds import Between as Between
+from .regions.kinds import Lasso as Lasso
+from .regions.kinds import OfClass as OfClass
+from .regions.kinds import RowList as RowList
+from .regions.sky import Sky as Sky
 from .scoring.files import score_files as score_files
 from .scoring.rows import score_catalogue as score_catalogue
 from .storage.archive import load as load

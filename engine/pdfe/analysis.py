@@ -1,6 +1,6 @@
 """The one workflow, from a catalogue and choices to a classifier, an evaluation and a ranking."""
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from os import PathLike
 from typing import Any, Literal, TypeVar
@@ -32,6 +32,9 @@ from pdfe.photometry.roles import Roles, as_roles, find_column, find_filters
 from pdfe.photometry.selection import Selection, select_rows
 from pdfe.photometry.variables import Variables
 from pdfe.photometry.vectors import as_catalogue
+from pdfe.regions.kinds import Region
+from pdfe.regions.quantities import Quantities
+from pdfe.regions.training import only_inside, relabelled
 
 Result = TypeVar("Result")
 
@@ -60,6 +63,10 @@ class Analysis:
         Ranges that narrow the target, such as `{"redshift": (2.2, 3.5)}`.
     cuts : dict, optional
         The lowest and highest value to keep, or None, for any column, band or colour: `{"r": (None, 21)}`.
+    inside : Lasso or another region, optional
+        Use only its rows.
+    classes : dict, optional
+        A name and a region for each class to add. Its rows leave the class that they had.
     weights : str, optional
         A column that says how much each row counts.
     estimator : "adaptive", "paper" or "edr"
@@ -96,6 +103,8 @@ class Analysis:
         target: Any = None,
         within: Cuts | None = None,
         cuts: Cuts | None = None,
+        inside: Region | None = None,
+        classes: Mapping[str, Region] | None = None,
         weights: str | None = None,
         estimator: str = "adaptive",
         strips: int | None = None,
@@ -116,6 +125,7 @@ class Analysis:
         bands = [band for band in self.roles.bands if band != self.predict]
         self.filters = tuple(bands if filters is None else find_filters(self.catalogue, filters, self.roles))
         self.label = self.roles.label if label is None else self._column(label or None)
+        self.inside, self.classes = inside, dict(classes or {})
         self.target = self._class(target)
         self.colours, self.weights = colours, self._column(weights)
         self.within, self.cuts = _plain_ranges(within), _plain_ranges(cuts)
@@ -127,6 +137,11 @@ class Analysis:
     def variables(self) -> Variables:
         """What the densities are of: the filters or their colours, and how their columns are read."""
         return self._once("variables", self._describe)
+
+    @property
+    def quantities(self) -> Quantities:
+        """Every row's bands, colours and position, whichever filters are chosen."""
+        return self._once("quantities", lambda: Quantities(self.catalogue, self.roles))
 
     @property
     def has_errors(self) -> bool:
@@ -142,6 +157,20 @@ class Analysis:
             As from `select_rows`, with the other rows counted in `left_out`.
         """
         return self._once("selection", lambda: self._select(self.variables))
+
+    def rows_in(self, region: Region) -> pd.DataFrame:
+        """The catalogue's rows in a region, such as the page's selection. The cuts do not apply.
+
+        Parameters
+        ----------
+        region : Lasso, RowList, OfClass or Between, or a combination
+
+        Returns
+        -------
+        DataFrame
+            With all their columns, and the catalogue's index.
+        """
+        return self.catalogue[region.contains(self.quantities)]
 
     def density(self, order: Iterable[int] | None = None) -> Density:
         """The chosen estimator, unfitted.
@@ -292,6 +321,7 @@ class Analysis:
             "rule": BestJ(),
             "within": {},
             "cuts": {},
+            "classes": {},
             "roles": {},
         }
         arguments = ["catalogue"] + [
@@ -322,6 +352,8 @@ class Analysis:
             "target",
             "within",
             "cuts",
+            "inside",
+            "classes",
             "weights",
             "estimator",
             "strips",
@@ -337,6 +369,8 @@ class Analysis:
         return None if name is None else find_column(self.catalogue.columns, name)
 
     def _class(self, target: Any) -> Any:
+        if target in self.classes or (self.label is None and self.classes):
+            return target if target in self.classes else list(self.classes)[-1]
         if self.label is None:
             return None
         labels = one_spelling(self.catalogue[self.label])
@@ -357,7 +391,12 @@ class Analysis:
 
     def _select(self, variables: Variables, keep_incomplete: bool = True) -> Selection:
         choices: dict[str, Any] = {"weights": self.weights, "target": self.target, "within": self.within}
-        return select_rows(self.catalogue, variables, self.label, self.cuts, keep_incomplete, **choices)
+        catalogue, label = self.catalogue, self.label
+        if self.classes:
+            labels = self._once("labels", lambda: relabelled(self.quantities, self.label, self.classes))
+            catalogue, label = catalogue.assign(**{labels.name: labels}), labels.name
+        selection = select_rows(catalogue, variables, label, self.cuts, keep_incomplete, **choices)
+        return only_inside(selection, self.inside.contains(self.quantities)) if self.inside else selection
 
     def _study(self) -> Study:
         if (column := self.predict) is None:

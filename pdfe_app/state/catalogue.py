@@ -1,7 +1,7 @@
 """A table with its name, its columns' roles, and the Python that reads it."""
 
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,7 @@ from pdfe.errors import InputError
 from pdfe.photometry.classes import MAX_CLASSES, first_target, one_spelling
 from pdfe.photometry.corrections import EVERY_BAND, Corrections, checked, corrected
 from pdfe.photometry.roles import Roles
+from pdfe.regions.quantities import Quantities
 
 _LEAST_VALUES = 5  # that a column needs for a fit
 
@@ -54,6 +55,10 @@ class Catalogue:
         frame = pdfe.read_catalogue(paths if paths[1:] else paths[0], table=table, max_bytes=max_bytes)
         arguments = repr(names if names[1:] else names[0]) + (f", table={table!r}" if table else "")
         return cls.of(frame, ", ".join(names), f"pdfe.read_catalogue({arguments})", table=table)
+
+    @cached_property
+    def quantities(self) -> Quantities:
+        return Quantities(self.frame, self.roles)
 
     @property
     def for_every_band(self) -> dict[str, Any]:

@@ -12,12 +12,15 @@ from pdfe.core.validation import MAX_VARIABLES
 from pdfe.errors import InputError
 from pdfe.photometry.corrections import checked
 from pdfe.photometry.cuts import can_cut
+from pdfe.regions.kinds import Region
+from pdfe.regions.plain import from_plain, to_plain
 from pdfe_app.state.catalogue import Catalogue
-from pdfe_app.state.store import CHOICES, Store
+from pdfe_app.state.store import CHOICES, REGIONS, Store
 
 VERSION = 2
 _PLAIN = ("colours", "estimator", "strips", "dark")
 _KNOWN = {"version", "catalogue", "table", "columns", "roles", "tab", "dark", "views", *CHOICES}
+_KNOWN |= {"selection", "named", "highlighted", *REGIONS}
 
 Settings = Mapping[str, Any]
 
@@ -40,11 +43,28 @@ def dump(store: Store, views: Mapping[str, Any]) -> str:
         "roles": catalogue.roles.corrections,
         "columns": analysis.filters,
         **{name: getattr(analysis, name) for name in CHOICES},
+        **_selections(store),
         "tab": store.tab,
         "dark": store.dark,
         "views": {tab: values for tab, values in changed.items() if values},
     }
     return json.dumps(settings, separators=(",", ":"), default=str)
+
+
+def _selections(store: Store) -> dict[str, Any]:
+    """Those that exist, as the gestures that made them."""
+    analysis, selection = store.setup.analysis, store.selection
+    single = {"inside": analysis.inside, "selection": selection.region}
+    several = {"classes": analysis.classes, "named": selection.named}
+    return {
+        **{key: to_plain(region) for key, region in single.items() if region},
+        **{
+            key: {name: to_plain(each) for name, each in named.items()}
+            for key, named in several.items()
+            if named
+        },
+        **({} if selection.highlighted is None else {"highlighted": selection.highlighted}),
+    }
 
 
 def parse(text: str) -> dict[str, Any]:
@@ -84,6 +104,7 @@ def restore(settings: Settings, store: Store, tabs: Collection[str], view: Calla
         _restore_columns(reader, store)
         store.tab = reader.take("tab", lambda tab: tab in list(tabs), store.tab)
     store.estimate()
+    _restore_selection(reader, store)
     for tab, values in reader.entries(
         "views", lambda tab, values: tab in tabs and isinstance(values, dict)
     ).items():
@@ -112,6 +133,14 @@ class _Reader:
         good = {key: value for key, value in given.items() if is_good(key, value)}
         self.refused |= {f"{name}: {key}": value for key, value in given.items() if key not in good}
         return good
+
+    def region(self, name: str, catalogue: Catalogue) -> Region | None:
+        plain = self.take(name, lambda value: _is_region(value, catalogue), None)
+        return plain and from_plain(plain)
+
+    def regions(self, name: str, catalogue: Catalogue) -> dict[str, Region]:
+        good = self.entries(name, lambda _, value: _is_region(value, catalogue))
+        return {key: from_plain(plain) for key, plain in good.items()}
 
     def assign(
         self, owner: param.Parameterized, values: Settings, names: Collection[str], prefix: str = ""
@@ -144,7 +173,8 @@ def _restore_columns(reader: _Reader, store: Store) -> None:
     label = reader.take(
         "label", lambda value: value in [None, *catalogue.class_columns, store.label], store.label
     )
-    classes = catalogue.classes(label)
+    store.inside, store.classes = reader.region("inside", catalogue), reader.regions("classes", catalogue)
+    classes = [*catalogue.classes(label), *store.classes]
     target = reader.take("target", lambda value: value in [None, *classes], store.target)
     store.label, store.target = label, target if target in classes else catalogue.first_target(label)
 
@@ -156,6 +186,26 @@ def _restore_columns(reader: _Reader, store: Store) -> None:
 
     for name in ("cuts", "within"):
         setattr(store, name, {key: tuple(limits) for key, limits in reader.entries(name, is_range).items()})
+
+
+def _restore_selection(reader: _Reader, store: Store) -> None:
+    catalogue, selection = store.catalogue, store.selection
+    selection.named = reader.regions("named", catalogue)
+    selection.highlighted = reader.take(
+        "highlighted", lambda row: type(row) is int and 0 <= row < len(catalogue.frame), None
+    )
+    if region := reader.region("selection", catalogue):
+        selection.choose(region, "new")
+    else:
+        selection.clear()
+
+
+def _is_region(plain: Any, catalogue: Catalogue) -> bool:
+    try:
+        from_plain(plain).contains(catalogue.quantities)
+    except InputError:
+        return False
+    return True
 
 
 def _from_version_1(settings: Settings, catalogue: Catalogue) -> Settings:

@@ -22,7 +22,7 @@ class Setup:
 
     @cached_property
     def palette(self) -> Palette:
-        if not self.analysis.within:
+        if not (self.analysis.within or self.analysis.classes):
             return Palette(self.catalogue.classes(self.analysis.label))
         selection = self.analysis.selection()  # it gives the narrowed target a class of its own
         return Palette(dict.fromkeys([selection.target, *selection.y.value_counts().index]))  # type: ignore[union-attr]

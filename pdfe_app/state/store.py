@@ -13,9 +13,11 @@ from pdfe.analysis import Analysis
 from pdfe.errors import InputError
 from pdfe_app.state.catalogue import Catalogue
 from pdfe_app.state.runner import Runner
+from pdfe_app.state.selection import Selected
 from pdfe_app.state.setup import ESTIMATORS, Setup
 
 CHOICES = ("colours", "label", "target", "within", "cuts", "weights", "estimator", "strips")  # as in Analysis
+REGIONS = ("inside", "classes")  # the choices that are made of a selection
 MOST_LIVE_ROWS = 200_000  # beyond this a fit takes seconds, so it waits for the button
 
 
@@ -43,6 +45,8 @@ class Store(param.Parameterized):
     target = param.Parameter(None)
     within = param.Dict({})
     cuts = param.Dict({})
+    inside = param.Parameter(None)
+    classes = param.Dict({})
     weights = param.String(None, allow_None=True)
     estimator: Any = param.Selector(objects=ESTIMATORS)
     strips = param.Integer(None, bounds=(2, 100), allow_None=True)
@@ -61,8 +65,9 @@ class Store(param.Parameterized):
     def __init__(self, catalogue: Catalogue, runner: Runner | None = None) -> None:
         super().__init__()
         self.runner = runner or Runner()
+        self.selection = Selected(self)
         self.param.watch(
-            self._on_choice, ["catalogue", "columns", "live", *CHOICES], precedence=1
+            self._on_choice, ["catalogue", "columns", "live", *CHOICES, *REGIONS], precedence=1
         )  # after the views' reset
         self.param.watch(self._on_decision, "decision")
         self.load(catalogue)
@@ -89,6 +94,8 @@ class Store(param.Parameterized):
             target=catalogue.first_target(catalogue.roles.label),
             within={},
             cuts={},
+            inside=None,
+            classes={},
             weights=None,
             live=len(catalogue.frame) <= MOST_LIVE_ROWS,
         )
@@ -108,6 +115,21 @@ class Store(param.Parameterized):
             self.param.trigger("setup")  # so that cancelled work starts again
         elif setup is not None:
             self._show(setup)
+
+    def cut_to_selection(self) -> None:
+        """Fit only the selected rows, of those that an earlier such cut has left."""
+        if (region := self.selection.region) is not None:
+            self.choose(inside=region if self.inside in (None, region) else self.inside & region)
+
+    def make_class(self, name: str) -> None:
+        """Make the selected rows a class of their own, and the target."""
+        name = self.selection.keep_as(name)
+        self.choose(classes=self.classes | {name: self.selection.region}, target=name)
+
+    def drop_class(self, name: str) -> None:
+        classes = {each: region for each, region in self.classes.items() if each != name}
+        fallback = next(reversed(classes), None) or self.catalogue.first_target(self.label)
+        self.choose(classes=classes, target=fallback if self.target == name else self.target)
 
     def show_strips(self, handed: HandedRows) -> None:
         self.param.update(handed=handed, tab="Grid & strips")
@@ -129,7 +151,7 @@ class Store(param.Parameterized):
     def _chosen(self) -> Setup | None:
         """None if the choices make no analysis, in which case the runner's `problem` says why."""
         catalogue = self.catalogue
-        choices = {name: getattr(self, name) for name in CHOICES} | {"label": self.label or False}
+        choices = {name: getattr(self, name) for name in CHOICES + REGIONS} | {"label": self.label or False}
         try:
             return Setup(catalogue, Analysis(catalogue.frame, self.columns, roles=catalogue.roles, **choices))
         except InputError as error:
