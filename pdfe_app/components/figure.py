@@ -8,12 +8,11 @@ import panel as pn
 
 from pdfe import plots
 from pdfe.core.overview import Span
-from pdfe.core.validation import Ints
 from pdfe.plots.chart import Chart
 from pdfe.plots.export import FORMATS
 from pdfe.plots.style import resolve
 from pdfe_app.components.card import Card, slug
-from pdfe_app.components.screen import Canvas, Gesture, Listeners
+from pdfe_app.components.screen import Canvas, Listeners
 from pdfe_app.state import Store
 
 _LONGEST_LINE = 100
@@ -43,8 +42,8 @@ class ChartCard(Card):
 
     def export(self, path: Path) -> None:
         """Write the chart as it is zoomed."""
-        if self.chart is not None:
-            plots.save(self.chart, path, **self._export_options())
+        if (chart := self._shown) is not None:
+            plots.save(chart, path, **self._export_options())
 
     def code(self, call: str = "", **variables: Any) -> str:
         """Python that saves what `export` would, or nothing if there is no chart.
@@ -55,10 +54,21 @@ class ChartCard(Card):
             return ""
         if not call and self.chart.call is not None:
             call = f"plots.{self.chart.call.code(variables)}"
+        if self.is_lit:
+            call = call.replace("(", ".chart(", 1) + ".lit(region.contains(analysis.quantities))"
         options = "".join(f", {name}={value!r}" for name, value in self._export_options().items())
         if len(line := f'plots.save({call}, "{self.key}.pdf"{options})\n') <= _LONGEST_LINE:
             return line
         return f'figure = {call}\nplots.save(figure, "{self.key}.pdf"{options})\n'
+
+    @property
+    def is_lit(self) -> bool:
+        """Whether the selection is marked on top of the chart."""
+        return self._shown is not self.chart
+
+    @property
+    def _shown(self) -> Chart | None:
+        return self.chart
 
     def _export_options(self) -> dict[str, Any]:
         return {"note": "Simulated data"} if self.simulated else {}
@@ -72,8 +82,8 @@ class Figure(ChartCard):
     """A chart on a Bokeh canvas.
 
     `on_tap(x, y)` gets clicks in data units; with `drag`, it also follows a drag in place of a zoom.
-    `on_view(xlim, ylim)` hears of each zoom. In a plot of objects, `on_select(positions)` gets the
-    catalogue's rows inside a lasso or box (see `use`), and `light` marks rows.
+    `on_view(xlim, ylim)` hears of each zoom and resize. A plot of objects, which is a chart with `rows`,
+    lights the store's selection, and a lasso or box in it changes that.
     """
 
     def __init__(
@@ -86,40 +96,46 @@ class Figure(ChartCard):
         on_tap: Callable[[float, float], None] | None = None,
         drag: bool = False,
         on_view: Callable[[Span, Span], object] | None = None,
-        on_select: Callable[[Ints], object] | None = None,
         **params: Any,
     ) -> None:
         key = key or slug(title)
-        self._on_view, self.on_select = on_view, on_select
+        self._on_view, self._tab = on_view, store.tab
         self._listeners = Listeners(self._on_zoom, self._on_region, on_tap, drag)
         self._canvas = Canvas(key, (False, False), self._listeners)
-        self._lit: Any = ()
-        self._gesture: Gesture = "zoom"
         body = pn.pane.Bokeh(self._canvas.plot, sizing_mode="stretch_both", margin=0)
         super().__init__(store, title, caption, body=body, key=key, on_reset=self._reset, **params)
+        store.selection.param.watch(self._on_selection, ["positions", "tool"], precedence=2)
 
-    def use(self, gesture: Gesture) -> None:
-        """Choose what a drag does while this is a plot of objects. In any other plot it zooms."""
-        self._gesture = gesture
-        self._draw()
+    @property
+    def pixels(self) -> tuple[int, int] | None:
+        """The width and height within the axes, once a browser has drawn them."""
+        return self._canvas.pixels
 
-    def light(self, positions: Ints) -> None:
-        """Mark these rows of the catalogue, in this chart and the next ones."""
-        self._lit = positions
-        if self.chart is not None and self.chart.rows is not None:
+    @property
+    def zoom(self) -> dict[str, Span]:
+        """The `xlim` and `ylim` that the user has zoomed to."""
+        return self._canvas.zoom
+
+    @property
+    def _shown(self) -> Chart | None:
+        return self.chart and self.chart.lit(self.store.selection.positions)
+
+    def _on_selection(self, *_: Any) -> None:
+        """A tab that is out of sight draws again when it is opened."""
+        if self.chart is not None and self.chart.rows is not None and self._tab == self.store.tab:
             self._draw()
 
     def _export_options(self) -> dict[str, Any]:
         return self._canvas.zoom | super()._export_options()
 
     def _draw(self) -> None:
-        if self.chart is None:
+        if (chart := self._shown) is None:
             return
-        chart, dark = self.chart.lit(self._lit), self.store.dark
+        dark, self._tab = self.store.dark, self.store.tab
         if (logs := (chart.x.log, chart.y.log)) != self._canvas.logs:
             self._canvas = Canvas(self.key, logs, self._listeners)
         self._canvas.draw(chart, dark)
-        self._canvas.use("zoom" if chart.rows is None else self._gesture)
+        self._canvas.use("zoom" if chart.rows is None else self.store.selection.tool)
         if self.body.object is not self._canvas.plot:
             self.body.object = self._canvas.plot
         self.param.update(legend=_legend(chart, dark), zoomed=bool(self._canvas.zoom))
@@ -130,8 +146,8 @@ class Figure(ChartCard):
             self._on_view(*self._canvas.view)
 
     def _on_region(self, xs: Any, ys: Any) -> None:
-        if self.on_select is not None and self.chart is not None and self.chart.rows is not None:
-            self.on_select(self.chart.rows.inside(xs, ys))
+        if self.chart is not None and self.chart.rows is not None:
+            self.store.selection.lasso(self.chart.rows, xs, ys)
 
     def _reset(self) -> None:
         self._canvas.reset()
@@ -140,7 +156,9 @@ class Figure(ChartCard):
 
 def figures_code(cards: Iterable[ChartCard], **variables: Any) -> str:
     """The lines of a script that save the visible `cards`. See `ChartCard.code`."""
-    return "".join(card.code(**variables) for card in cards if card.visible)
+    shown = [card for card in cards if card.visible]
+    selection = next((card.store.selection.code() for card in shown if card.is_lit), "")
+    return selection + "".join(card.code(**variables) for card in shown)
 
 
 def _legend(chart: Chart, dark: bool) -> list[dict[str, Any]]:

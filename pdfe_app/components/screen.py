@@ -68,6 +68,8 @@ class Canvas:
             min_border_right=12,
         )
         self.plot.on_event(events.RangesUpdate, lambda _: on_zoom())
+        for side in "inner_width", "inner_height":
+            self.plot.on_change(side, lambda attr, old, new: on_zoom())
         self.plot.on_event(events.SelectionGeometry, self._on_geometry)
         if on_tap is not None:
             for click in events.Tap, events.DoubleTap:  # a quick second click is reported only as the latter
@@ -105,6 +107,12 @@ class Canvas:
     @property
     def view(self) -> tuple[Span, Span]:
         return self._scales[0].view, self._scales[1].view
+
+    @property
+    def pixels(self) -> tuple[int, int] | None:
+        size = self.plot.properties_with_values(include_defaults=False)
+        width, height = size.get("inner_width", 0), size.get("inner_height", 0)
+        return (width, height) if min(width, height) > 20 else None
 
     @property
     def zoom(self) -> dict[str, Span]:

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from pdfe.core.validation import Ints
 from pdfe.errors import InputError
+from pdfe.plots.rows import Rows
 from pdfe.regions.gestures import region_of
 from pdfe.regions.kinds import OPERATORS, Between, Combined, Lasso, OfClass, Region, RowList, mask_of
 from pdfe.regions.plain import MOST_STEPS, steps
@@ -44,13 +45,13 @@ class Selected(param.Parameterized):
         """With all their columns, and the catalogue's index."""
         return self._store.catalogue.frame.iloc[self.positions]
 
-    def lasso(self, rows: Any, xs: ArrayLike, ys: ArrayLike) -> None:
+    def lasso(self, rows: Rows, xs: ArrayLike, ys: ArrayLike) -> None:
         """Take those of a chart's `rows` that are in the polygon, whether they are drawn or not."""
         if not np.isfinite(corners := np.column_stack([xs, ys])).all():
             return
         corners, found = shortened(rows.x, rows.y, corners)
         positions, quantities = rows.positions[found], self._quantities
-        if (plane := getattr(rows, "plane", None)) is None or not len(positions):
+        if (plane := rows.plane) is None or not len(positions):
             self.pick(positions)
         elif positions.max() < len(quantities):
             lasso = Lasso(plane, corners)

@@ -1,10 +1,11 @@
 import json
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 import pdfe
+from pdfe.plots.rows import Rows
+from tests.figures import cards
 
 BOX = [18.0, 20.0, 20.0, 18.0], [17.0, 17.0, 19.7, 19.7]
 
@@ -14,7 +15,7 @@ def plotted(store, where=slice(None), plane=("g", "r")):
     frame = store.catalogue.frame
     positions = np.arange(len(frame))[where]
     x, y = frame[["g", "r"]].to_numpy()[positions].T
-    return SimpleNamespace(x=x, y=y, positions=positions, plane=plane)
+    return Rows(x, y, positions, plane)
 
 
 def in_box(frame):
@@ -67,6 +68,18 @@ def test_a_cut_and_a_class_travel_in_the_settings_and_the_script(explore):
     assert np.array_equal(names["model"].log_ratio(frame), model.log_ratio(frame))
     store.drop_class(model.target_)
     assert store.analysis.classifier().target_ == "QSO"
+
+
+def test_other_tabs_light_the_selection_and_export_it(explorer):
+    store, grid = explorer.store, explorer.view("Grid & strips")
+    store.selection.lasso(cards(grid)["grid"].chart.rows, *BOX)
+    frame = store.catalogue.frame
+    assert set(store.selection.positions) == in_box(frame) & set(np.flatnonzero(frame["class"] == "QSO"))
+    drawn = cards(grid)["grid"].body.object.select_one({"name": "grid/selection"}).data
+    assert drawn["x"].tolist() == store.selection.rows.g.tolist()
+    names = {}
+    exec(explorer.script(), names)
+    assert names["figure"].marks["selection"].x.tolist() == drawn["x"].tolist()
 
 
 def test_many_gestures_still_make_settings_that_open(explore):

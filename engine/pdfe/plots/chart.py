@@ -250,7 +250,9 @@ class Chart:
 
     def lit(self, positions: Numbers) -> "Chart":
         """With the catalogue's rows at `positions` marked, if this is a plot of objects and any are on it."""
-        if self.rows is None or not len(positions) or not len((rows := self.rows.among(positions)).x):
+        if self.rows is None or not len(positions) or "selection" in self.marks:  # it may mark its own
+            return self
+        if not len((rows := self.rows.among(positions)).x):
             return self
         shown, label = thinned(len(rows.x), _MOST_LIT), f"{len(rows.x):,} selected"
         return self.adding(selection=Points(rows.x[shown], rows.y[shown], 4.5, colour=SELECTED, label=label))

@@ -46,4 +46,6 @@ def rows_of(objects: Objects | None, columns: list[int]) -> Rows | None:
     """Where all the objects lie on the plot, if they come from the catalogue."""
     if objects is None or objects.positions is None:
         return None
-    return Rows(objects.values[:, columns[0]], objects.values[:, columns[1]], objects.positions)
+    x, y = columns
+    plane = objects.names[x], objects.names[y]
+    return Rows(objects.values[:, x], objects.values[:, y], objects.positions, plane)
