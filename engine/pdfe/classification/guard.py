@@ -16,9 +16,11 @@ from pdfe.photometry.depth import Slid, TrainedRange
 from pdfe.photometry.variables import Variables
 
 # Of rows like the training's, at most these shares are refused.
-_UNEXPLAINED_SHARE, _SLIPPED_SHARE, _SLIPPED_SHARE_OF_TARGET = 0.0003, 0.001, 0.01
+_UNEXPLAINED_SHARE, _SLIPPED_SHARE, _SLIPPED_SHARE_OF_TARGET = 0.0003, 0.0008, 0.01
 _LEVELS, _DRAWS = 1001, 30_000
 _OFTEN = 0.02  # the share of non-detections from which a band's faint edge is taken for its limit
+_THINNING = 2.0  # nats by which any class may be thinner at the trained edge than at its centre
+_DOUBT = 0.5  # per magnitude past the trained depth; at 2 mag, the log ratio is halved
 _REFUSED_LOG_RATIO = -1.0  # a refused row keeps a number, for ranking, but one that speaks against the target
 
 
@@ -128,7 +130,12 @@ class _Evidence:
         self.slid = guard.slide(rows.magnitudes)
         seen = replace(rows, magnitudes=self.slid.values)
         self.logs, self.empty = densities.logs(seen), seen.are_empty
-        self.log_total, self.log_others = densities.log_total(self.logs), densities.log_others(self.logs)
+        self.log_total = densities.log_total(self.logs)
+        # A fainter row is noisier than those it is compared with, so its colours say less.
+        fainter = np.flatnonzero(self.slid.distance > 0)
+        gaps = self.logs[:, fainter] - self.log_total[fainter]
+        self.logs[:, fainter] = self.log_total[fainter] + gaps / (1 + _DOUBT * self.slid.distance[fainter])
+        self.log_others = densities.log_others(self.logs)
         self.level = densities.common_scale.as_if_complete(seen.magnitudes, self.log_total)
         self.log_ratio = self.logs[0] - self.log_others
         self.slip_odds, self.slip_columns = self._best_repairs(guard, densities, rows)
@@ -143,6 +150,7 @@ class _Evidence:
         at = suspects[at]
         logs = densities.logs(replace(rows[at], magnitudes=guard.slide(repaired).values))
         gains = densities.log_others(logs) - self.log_total[at]
+        gains[slipped == ALL_BANDS] -= _THINNING
         np.maximum.at(odds, at, gains)
         best = gains == odds[at]
         columns[at[best]] = slipped[best]

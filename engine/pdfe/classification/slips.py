@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from pdfe.core.validation import Floats, Ints
 
-LEAST_SLIP = 4.0  # magnitudes; real colours stray by less
+LEAST_SLIP = 3.5  # magnitudes; real colours stray by less
 ALL_BANDS = -1
 _FITTED_ROWS = 5000
 

@@ -61,8 +61,8 @@ class TrainedRange:
     def of_draws(cls, draws: Floats, are_magnitudes: Sequence[bool]) -> "TrainedRange":
         """The range of the rows behind a model, from its own draws.
 
-        A magnitude limit is a cliff in the rows, but the model's draws spill over it. So where they stay dense
-        almost to their faint end and then stop soon, the edge is where they would have ended at that density.
+        A magnitude limit is a cliff in the rows, but the model's draws spill over it. Where they stay dense
+        almost to their faint end and then stop soon, the edge is where they would end at that density.
         """
         trained = cls.of(draws, are_magnitudes)
         inner, middle, outer = np.quantile(draws, [0.77, 0.87, 0.97], axis=0)

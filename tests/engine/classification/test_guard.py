@@ -48,7 +48,12 @@ def test_the_edge_is_no_cliff(model):
     r = np.linspace(20.5, 21.5, 2001)[:, None]
     ratio = model.ratio(pd.DataFrame(r + np.array([1.4, 0.4, 0, -0.18]), columns=BANDS))
     assert np.abs(np.diff(ratio)).max() < 0.02
-    assert np.ptp(ratio[r[:, 0] > 21.1]) < 1e-9
+
+
+def test_the_further_a_row_lies_past_the_depth_the_less_its_colours_say(model):
+    r = np.array([[21.5], [22.5], [23.5]])
+    log_ratio = model.log_ratio(pd.DataFrame(r + np.array([0.8, 0.3, 0, -0.15]), columns=BANDS))
+    assert log_ratio[0] > log_ratio[1] > log_ratio[2] > log_ratio[0] / 2 > 0
 
 
 def test_rows_like_the_trainings_keep_their_score_and_have_uniform_typicality(model):
