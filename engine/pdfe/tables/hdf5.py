@@ -65,7 +65,7 @@ def _read(path: Path, names: list[str], whole: bool) -> Iterator[pa.Table]:
         rows = len(datasets[0])
         size = batch_rows(sum(dataset.nbytes for dataset in datasets) // max(rows, 1))
         for block in blocks(rows, size) or [slice(0, 0)]:
-            columns = {}
+            columns: dict[str, Any] = {}
             for dataset in datasets:
                 cells = dataset[block]
                 columns |= {key: cells[key] for key in cells.dtype.names or ()} or {

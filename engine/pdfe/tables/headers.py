@@ -88,8 +88,9 @@ def header_with_another_separator(
 def header_alone(lines: list[str]) -> list[str] | None:
     """The names of a table without rows: a first line of names, and at most units and a rule under it."""
     for separator in SEPARATORS[:-1]:
-        rows = split_lines(lines, separator)
-        names, *rest = [row for row in rows if not row.is_comment] or [None]
-        if names and len(names.filled) > 1 and all(row.is_units or row.is_rule for row in rest):
+        if not (rows := [row for row in split_lines(lines, separator) if not row.is_comment]):
+            continue
+        names, *rest = rows
+        if len(names.filled) > 1 and all(row.is_units or row.is_rule for row in rest):
             return None if any(map(NUMBER.fullmatch, names.cells)) else names.cells
     return None
