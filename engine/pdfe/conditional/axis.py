@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from pdfe.conditional.coordinates import centre_and_spread, drawn_in, let_out
-from pdfe.core.validation import Floats
+from pdfe.core.validation import Floats, Ints
 
 Limits = tuple[float | None, float | None]
 
@@ -47,6 +47,11 @@ class Axis:
 
     def coordinates(self, values: Floats) -> Floats:
         return drawn_in((values - self.centre) / self.spread)
+
+    def locate(self, values: Floats) -> tuple[Ints, Floats]:
+        """The node before each value, and how far towards the next one the value lies."""
+        places = np.clip((self.coordinates(values) - self.first) / self.step, 0, self.count - 1.001)
+        return places.astype(np.int64), places % 1
 
     @property
     def first(self) -> float:

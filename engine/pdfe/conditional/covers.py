@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 from scipy.ndimage import maximum_filter1d
 from scipy.sparse import csr_array
 from scipy.spatial.distance import cdist
@@ -18,10 +19,11 @@ from pdfe.density.tilted_strips import fit_conditional
 from pdfe.density.training import prepare
 
 _NEIGHBOURS = 5
-_BORROWED_ROWS = 0.5  # how much of its neighbours' covariance a strip takes
+_BORROWED_ROWS = 0.25  # how much of its neighbours' covariance a strip takes
 _LEAST_VARIANCE = 1e-7
-_DOUBT = 10.0  # a strip of so many rows reaches twice the variance that they show
+_DOUBT = 20.0  # a strip of so many rows reaches twice the variance that they show
 _TAIL = 3.0  # rows so many scales off a strip's tilt start a strip of their own
+_HALVED_ROWS = 40
 _CURVE_ROWS = 3000
 
 
@@ -52,7 +54,7 @@ def filled_in(rows: Floats, weights: Floats, rng: np.random.Generator) -> Floats
 
 
 def cut_by_tree(filled: Floats, weights: Floats) -> Ints:
-    """Number the rows by a tree's tilted strips, each parted again at its curve's valleys and tails."""
+    """Number the rows by a tree's tilted strips, parted again at their curves' valleys and tails."""
     inputs = filled.shape[1] - 1
     training = prepare(filled, shuffle=True, sample_weight=weights)
     partition = fit_conditional(training, inputs, tuple(range(inputs)), trees=1).partitions[0]
@@ -68,7 +70,14 @@ def cut_by_tree(filled: Floats, weights: Floats) -> Ints:
     parts = lowest & (1.5 * curves < np.minimum(peak_before, peak_after))
     parts[:, [0, -1]] = True
     pieces = np.pad(parts.cumsum(axis=1), [(0, 0), (1, 0)])[strips, np.searchsorted(marks, offsets)]
-    return np.unique(strips * len(marks) + pieces, return_inverse=True)[1]
+    return _halved(strips * len(marks) + pieces, filled[:, -1])
+
+
+def _halved(groups: Ints, values: Floats) -> Ints:
+    """Number the groups anew, with each large one cut at its median value."""
+    by_group = pd.Series(values).groupby(groups)
+    upper = (values > by_group.transform("median")) & (by_group.transform("size") > _HALVED_ROWS)
+    return np.unique(2 * groups + upper.to_numpy(), return_inverse=True)[1]
 
 
 def cut_around_rows(filled: Floats, count: int, rng: np.random.Generator) -> Ints:

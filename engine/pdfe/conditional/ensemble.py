@@ -24,10 +24,10 @@ from pdfe.work import map_threads, quietly
 Rounds = Sequence[Sequence[Cover]]
 
 FOLDS = 5
-_STEPS, _COARSE_STEPS = 3, 10  # more would make the covers alike, and their average no better than one
+_STEPS, _COARSE_STEPS = 5, 10  # more would make the covers alike, and their average no better than one
 _MOST_ROWS = 30_000  # for one cover; each draws its own
 _MOST_HELD_OUT = 3000  # of each fold
-_LEAST_STRIP_ROWS = 32
+_LEAST_STRIP_ROWS = 24
 _LEVELS = 1001
 
 
@@ -89,7 +89,7 @@ def _fit_round(rows: Floats, filled: Floats, weights: Floats, rng: np.random.Gen
     weights = weights * effective_rows(weights) / weights.sum()
     steps = _STEPS + (2 if np.isnan(rows).any() else 0)
     by_tree = fit_cover(rows, filled, weights, cut_by_tree(filled, weights), steps, rng)
-    many = max(2 * len(by_tree.strips.shares), weights.sum() ** (1 / 3))
+    many = max(1.6 * len(by_tree.strips.shares), weights.sum() ** (1 / 3))
     many = max(min(many, weights.sum() / _LEAST_STRIP_ROWS), 1)
     few = math.ceil(math.sqrt(many) * rng.uniform(0.7, 1.5))
     fine = fit_cover(rows, filled, weights, cut_around_rows(filled, int(many), rng), steps, rng)

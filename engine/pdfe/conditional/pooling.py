@@ -11,6 +11,7 @@ from itertools import product
 from typing import NamedTuple
 
 import numpy as np
+from scipy.ndimage import gaussian_filter1d
 
 from pdfe.conditional.axis import Axis
 from pdfe.conditional.kernels import Singles
@@ -50,12 +51,13 @@ class Pooling:
 
     shares: Floats  # the weight of each family
     powers: Floats  # (2, TRAITS): those of the core and the tails, as linear in a row's traits
+    texture: Floats  # at each node, the held-out rows that lay there over those that were expected
     correction: Floats  # the density of held-out rows' cumulative probabilities, from 0 to 1
     marginal: Floats  # the density at the axis's nodes, whatever the inputs
 
     def densities(self, votes: Votes, axis: Axis) -> Predictions:
         masses = _Profile(votes, self.shares, axis).masses(self.powers)
-        plain = Predictions.normalised(axis.nodes, masses * axis.slopes)
+        plain = Predictions.normalised(axis.nodes, masses * (axis.slopes * self.texture))
         heights = plain.densities + _BACKGROUND * self.marginal
         if np.ptp(self.correction) > 0:
             heights *= np.interp(plain.cumulative, np.linspace(0, 1, len(self.correction)), self.correction)
@@ -90,7 +92,10 @@ def calibrate(trials: Sequence[Trial], axis: Axis, marginal: Curve) -> Pooling:
     heights = marginal.pdf(axis.coordinates(axis.nodes)) * axis.slopes
     background = Predictions.normalised(axis.nodes, heights[None]).densities[0]
     shares = _best_shares(trials, axis)
-    pooling = Pooling(shares, _best_powers(trials, shares, axis), np.ones(2), background)
+    profiles = map_threads(lambda trial: _Profile(trial.votes, shares, axis), trials)
+    powers = _best_powers(trials, profiles, axis)
+    texture = _texture(trials, [profile.masses(powers) for profile in profiles], axis)
+    pooling = Pooling(shares, powers, texture, np.ones(2), background)
     pit = map_threads(lambda trial: pooling.densities(trial.votes, axis).cdf(trial.values), trials)
     weights = np.concatenate([trial.weights for trial in trials])
     curve = fit_curve(np.concatenate(pit), weights / weights.mean()).pdf(
@@ -107,9 +112,8 @@ def calibrate(trials: Sequence[Trial], axis: Axis, marginal: Curve) -> Pooling:
 
 def _at_values(table: Singles, values: Floats, axis: Axis) -> Floats:
     """Each row of `table`, shape (..., n, nodes), interpolated at its own value."""
-    places = np.clip((axis.coordinates(values) - axis.first) / axis.step, 0, axis.count - 1.001)
-    cells, rows = places.astype(int), np.arange(len(values))
-    return table[..., rows, cells] * (1 + cells - places) + table[..., rows, cells + 1] * (places - cells)
+    (cells, beyond), rows = axis.locate(values), np.arange(len(values))
+    return table[..., rows, cells] * (1 - beyond) + table[..., rows, cells + 1] * beyond
 
 
 def _best_shares(trials: Sequence[Trial], axis: Axis) -> Floats:
@@ -125,9 +129,8 @@ def _best_shares(trials: Sequence[Trial], axis: Axis) -> Floats:
     return mixes[merits.argmax()]
 
 
-def _best_powers(trials: Sequence[Trial], shares: Floats, axis: Axis) -> Floats:
+def _best_powers(trials: Sequence[Trial], profiles: Sequence[_Profile], axis: Axis) -> Floats:
     """The log likelihood is concave in the powers, so a few of Newton's steps find them."""
-    profiles = map_threads(lambda trial: _Profile(trial.votes, shares, axis), trials)
     plain = np.zeros((2, TRAITS))
     plain[:, 0] = 1
     powers = plain.copy()
@@ -151,3 +154,27 @@ def _best_powers(trials: Sequence[Trial], shares: Floats, axis: Axis) -> Floats:
         step = np.linalg.solve(curvature + _PRIOR_ROWS * np.eye(plain.size), gradient + pull)
         powers += (step * min(1, 0.4 / (np.abs(step).max() + 1e-12))).reshape(plain.shape)
     return powers
+
+
+def _texture(trials: Sequence[Trial], masses: Sequence[Singles], axis: Axis) -> Floats:
+    """Detail of the marginal that strips smooth away, such as walls of galaxies or the edge at a limit.
+
+    It is smoothed as much as predicts each fold best from the others, and dropped if that gains nothing.
+    """
+    expected = np.array([trial.weights @ each for trial, each in zip(trials, masses, strict=True)])
+    found = np.zeros_like(expected)
+    for counts, (_, values, weights) in zip(found, trials, strict=True):
+        cells, beyond = axis.locate(values)
+        np.add.at(counts, [cells, cells + 1], [weights * (1 - beyond), weights * beyond])
+
+    def ratio(found: Floats, expected: Floats, width: float) -> Floats:
+        return (gaussian_filter1d(found, width) + _PRIOR_ROWS) / (
+            gaussian_filter1d(expected, width) + _PRIOR_ROWS
+        )
+
+    def gain(width: float) -> float:
+        ratios = ratio(found.sum(axis=0) - found, expected.sum(axis=0) - expected, width)
+        return float((found * np.log(ratios) - expected * (ratios - 1)).sum())
+
+    width = max((0.5, 1, 2, 4, 8), key=gain)
+    return ratio(found.sum(axis=0), expected.sum(axis=0), width) if gain(width) > 0 else np.ones(axis.count)

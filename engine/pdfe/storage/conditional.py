@@ -44,6 +44,8 @@ def _check_ensemble(ensemble: Ensemble) -> None:
     require({len(covers) for covers in ensemble.rounds} == {len(pooling.shares)}, "a round lacks a family")
     require(pooling.shares.min() >= 0 and math.isclose(pooling.shares.sum(), 1), "the shares must sum to one")
     require_shapes(powers=(pooling.powers, (2, TRAITS)), marginal=(pooling.marginal, (ensemble.axis.count,)))
+    require_shapes(texture=(pooling.texture, pooling.marginal.shape))
+    require((pooling.texture > 0).all(), "the texture must be positive")
     require(len(pooling.correction) > 1 and (pooling.correction > 0).all(), "the correction must be positive")
     require((pooling.marginal >= 0).all() and pooling.marginal.any(), "the marginal is no density")
     require(len(levels) > 1 and (np.diff(levels) >= 0).all(), "the levels must ascend")
@@ -89,7 +91,10 @@ _AXIS = Record(
     },
     _check_axis,
 )
-_POOLING = Record(Pooling, {"shares": _VECTOR, "powers": _MATRIX, "correction": _VECTOR, "marginal": _VECTOR})
+_POOLING = Record(
+    Pooling,
+    {"shares": _VECTOR, "powers": _MATRIX, "texture": _VECTOR, "correction": _VECTOR, "marginal": _VECTOR},
+)
 _ENSEMBLE = Record(
     Ensemble,
     {
