@@ -10,6 +10,7 @@ TABS = {
     "Density": "density.view.DensityView",
     "Classify": "classify.view.ClassifyView",
     "Filters": "filters.view.FiltersView",
+    "Redshift": "redshift.view.RedshiftView",
     "Errors": "errors.view.ErrorsView",
     "Learn": "learn.view.LearnView",
     "Lab": "lab.view.LabView",

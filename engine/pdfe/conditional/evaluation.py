@@ -156,25 +156,27 @@ class ConditionalEvaluation(Outcomes):
         one = self.examples[np.array([row])]
         return self.model.assess(one.inputs, one.errors).predictions
 
-    def narrowing(self, row: int) -> dict[str, Predictions]:
+    def narrowing(self, row: int, count: int | None = None) -> dict[str, Predictions]:
         """One row's density from its first input, its first two, and so on.
 
         Parameters
         ----------
         row : int
             Its position among the test rows.
+        count : int, optional
+            Stop at so many inputs.
 
         Returns
         -------
         dict
-            A one-row `Predictions` under the names of the inputs that it uses. The last uses all.
+            A one-row `Predictions` under the names of the inputs that it uses.
         """
         names, one = self.columns, self.examples[np.full(len(self.columns), row)]
         inputs = np.where(np.tri(len(names), dtype=bool), one.inputs, np.nan)
         found = self.model.assess(inputs, one.errors).predictions
         return {
-            ", ".join(names[: count + 1]): Predictions(found.nodes, found.densities[[count]])
-            for count in range(len(names))
+            ", ".join(names[: last + 1]): Predictions(found.nodes, found.densities[[last]])
+            for last in range(len(names))[:count]
         }
 
 
