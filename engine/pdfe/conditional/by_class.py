@@ -110,7 +110,17 @@ class ConditionalByClass(Predictor):
         errors: Table | None = None,
         sample_weight: Table | None = None,
     ) -> Self:
-        """`fit`, with a `classifier` that has been fitted to these rows already."""
+        """`fit`, with a `classifier` that has been fitted to these rows already.
+
+        Parameters
+        ----------
+        classifier : DensityClassifier
+        X, y, classes, errors, sample_weight : as for `fit`
+
+        Returns
+        -------
+        self
+        """
         if classifier.density is not None and has_fit_parameter(classifier.density, "errors"):
             raise InputError(
                 "A column cannot be predicted beside EDR. The default estimator uses the errors too."

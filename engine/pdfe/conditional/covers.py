@@ -13,7 +13,7 @@ from scipy.sparse import csr_array
 from scipy.spatial.distance import cdist
 
 from pdfe.conditional.kernels import SHAPE_REACH, Singles, Strips, gather, residuals
-from pdfe.core.validation import Floats, Ints
+from pdfe.core.validation import MAX_VARIABLES, Floats, Ints
 from pdfe.density.curve import Curve, fit_curve
 from pdfe.density.tilted_strips import fit_conditional
 from pdfe.density.training import prepare
@@ -55,6 +55,7 @@ def filled_in(rows: Floats, weights: Floats, rng: np.random.Generator) -> Floats
 
 def cut_by_tree(filled: Floats, weights: Floats) -> Ints:
     """Number the rows by a tree's tilted strips, parted again at their curves' valleys and tails."""
+    filled = filled[:, -MAX_VARIABLES:]  # all that a tree takes; the strips then follow every input
     inputs = filled.shape[1] - 1
     training = prepare(filled, shuffle=True, sample_weight=weights)
     partition = fit_conditional(training, inputs, tuple(range(inputs)), trees=1).partitions[0]

@@ -115,7 +115,19 @@ class ConditionalDensity(Predictor):
         return self.fit_examples(examples, variables, name_of(y))
 
     def fit_examples(self, examples: Examples, variables: Variables | None, predicted: str) -> Self:
-        """`fit` on checked rows, which `variables` has read."""
+        """`fit` on checked rows, which `variables` has read.
+
+        Parameters
+        ----------
+        examples : Examples
+        variables : Variables or None
+        predicted : str
+            The name of the column.
+
+        Returns
+        -------
+        self
+        """
         width = examples.inputs.shape[1]
         names = None if variables is None else list(variables.columns)
         if not 1 <= self.rounds <= MOST_ROUNDS:
@@ -153,7 +165,16 @@ class ConditionalDensity(Predictor):
         return Assessment(predictions, typicality, slid.extrapolated, refusals, shares, [predictions])
 
     def marginal(self, rows: int = 1) -> Predictions:
-        """The density of all training rows' values, `rows` times. A row that cannot be judged gets it."""
+        """The density of all training rows' values, `rows` times. A row that cannot be judged gets it.
+
+        Parameters
+        ----------
+        rows : int
+
+        Returns
+        -------
+        Predictions
+        """
         return Predictions(self.ensemble_.axis.nodes, np.tile(self.ensemble_.pooling.marginal, (rows, 1)))
 
     @property

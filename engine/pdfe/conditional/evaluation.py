@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from pdfe.conditional.predictions import Predictions
 from pdfe.conditional.predictor import Assessment, Predictor
 from pdfe.conditional.rows import Examples
-from pdfe.core.validation import Floats, Ints, Table, column_labels
+from pdfe.core.validation import Floats, Ints, Table
 from pdfe.errors import InputError
 
 OUTLIER = 0.15  # of Δz / (1 + z)
@@ -139,7 +139,8 @@ class ConditionalEvaluation(Outcomes):
     @property
     def columns(self) -> list[str]:
         """The names of the model's inputs."""
-        return _names(self.model)
+        variables = self.model.variables_
+        return list(variables.columns) if variables else _short_names(self.model)
 
     def density(self, row: int) -> Predictions:
         """One row's density.
@@ -171,7 +172,7 @@ class ConditionalEvaluation(Outcomes):
         dict
             A one-row `Predictions` under the names of the inputs that it uses.
         """
-        names, one = self.columns, self.examples[np.full(len(self.columns), row)]
+        names, one = _short_names(self.model), self.examples[np.full(len(self.columns), row)]
         inputs = np.where(np.tri(len(names), dtype=bool), one.inputs, np.nan)
         found = self.model.assess(inputs, one.errors).predictions
         return {
@@ -236,14 +237,17 @@ def evaluate_examples(model: Predictor, examples: Examples, redshift: bool) -> C
     band = max(range(width), key=lambda at: (round(known[at], 1), -abs(at - width // 2)))
     return ConditionalEvaluation(
         *(truth, weights, best, pit, losses, examples.inputs[:, band], redshift),
-        *(model, _names(model)[band], summed, examples),
+        *(model, _short_names(model)[band], summed, examples),
     )
 
 
-def _names(model: Predictor) -> list[str]:
-    variables = model.variables_
-    names = None if variables is None else variables.magnitude_names
-    return [str(name) for name in column_labels(names, model.n_features_in_)]
+def _short_names(model: Predictor) -> list[str]:
+    """The inputs by their bands' names, such as g for mag_g_lsst, if those tell them apart."""
+    if (variables := model.variables_) is None:
+        return [str(position) for position in range(model.n_features_in_)]
+    bands = zip(variables.column_bands, variables.columns, strict=True)
+    names = [(band and band.name) or column for band, column in bands]
+    return names if len(set(names)) == len(names) else list(variables.columns)
 
 
 def _median(values: Floats, weights: Floats) -> float:

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from pdfe.core.validation import Floats, Ints
 from pdfe.errors import InputError
 
-_LEAST_ODDS = 0.01
+_LEAST_ODDS = 0.02
 _VALLEY = 0.5  # between two peaks, the density falls below this share of the lower one
 
 

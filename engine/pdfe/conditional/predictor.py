@@ -65,11 +65,31 @@ class Predictor(Estimator):
         raise NotImplementedError
 
     def assess(self, inputs: Floats, errors: Floats | None) -> Assessment:
-        """The densities of a block of rows that `read` has checked, and how far they can be trusted."""
+        """The densities of a block of rows that `read` has checked, and how far they can be trusted.
+
+        Parameters
+        ----------
+        inputs, errors : ndarray of shape (n, d)
+            `errors` may be None.
+
+        Returns
+        -------
+        Assessment
+        """
         raise NotImplementedError
 
     def read(self, X: Table, errors: Table | None = None) -> tuple[Floats, Floats | None]:
-        """X and its errors as arrays of shape (n, d), for `assess`."""
+        """X and its errors as arrays of shape (n, d), for `assess`.
+
+        Parameters
+        ----------
+        X, errors : as for `pdf`
+
+        Returns
+        -------
+        inputs : ndarray
+        errors : ndarray or None
+        """
         check_is_fitted(self)
         if (variables := self.variables_) is None:
             return read_inputs(self._points(X, finite=False), errors, None)
@@ -82,7 +102,18 @@ class Predictor(Estimator):
     def map_blocks(
         self, inputs: Floats, errors: Floats | None, work: Callable[[Assessment, slice], NDArray]
     ) -> NDArray:
-        """Stack what `work` makes of each block's assessment and its place among the rows."""
+        """Stack what `work` makes of each block's assessment and its place among the rows.
+
+        Parameters
+        ----------
+        inputs, errors : as from `read`
+        work : callable
+            Takes an `Assessment` and a slice, and gives an entry for each row. It runs in threads.
+
+        Returns
+        -------
+        ndarray
+        """
 
         def run(rows: slice) -> NDArray:
             return work(self.assess(inputs[rows], None if errors is None else errors[rows]), rows)
@@ -246,7 +277,16 @@ class Predictor(Estimator):
         return self.map_blocks(*self.read(X, errors), lambda block, _: block.typicality)
 
     def score(self, X: Table, y: ArrayLike) -> float:
-        """The mean of `logpdf`, for scikit-learn's model selection."""
+        """The mean of `logpdf`, for scikit-learn's model selection.
+
+        Parameters
+        ----------
+        X, y : as for `logpdf`
+
+        Returns
+        -------
+        float
+        """
         return float(self.logpdf(X, y).mean())
 
     def __sklearn_tags__(self) -> Tags:

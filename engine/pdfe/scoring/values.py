@@ -1,7 +1,6 @@
 """The columns that a conditional density adds to a catalogue."""
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -18,7 +17,7 @@ from pdfe.photometry.corrections import Corrections
 from pdfe.photometry.matching import Match, match_catalogue
 from pdfe.photometry.roles import Roles
 from pdfe.photometry.variables import Variables
-from pdfe.scoring.scorer import Faults, Scorer, first_faults, plural, reason_column
+from pdfe.scoring.scorer import Faults, Scorer, first_faults, reason_column
 
 BINS = 300
 
@@ -109,20 +108,6 @@ class ValueScorer(Scorer):
         if self.classifier:
             return pc.equal(scores["predicted"], self.classifier.target_).fill_null(False)
         return super().selected(scores)
-
-    def count(self, scores: pa.Table) -> Counter[str]:
-        counts = super().count(scores)
-        counts["two peaks"] = pc.count(scores[f"{self.model.predicted_}_second"]).as_py()
-        return counts
-
-    def summary(self, counts: Mapping[str, int]) -> list[str]:
-        peaks = counts.get("two peaks")
-        two_peaks = (
-            [f"The density of {self.model.predicted_} has a second peak in {plural(peaks, 'row')}."]
-            if peaks
-            else []
-        )
-        return [*super().summary(counts), *two_peaks]
 
     def provenance(self) -> dict[str, str]:
         header = super().provenance() | {"predicts": self.model.predicted_}

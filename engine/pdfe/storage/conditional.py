@@ -15,7 +15,7 @@ from pdfe.conditional.pooling import TRAITS, Pooling
 from pdfe.conditional.predictor import Predictor
 from pdfe.storage.classifier import CLASSIFIER
 from pdfe.storage.guard import TRAINED_RANGE
-from pdfe.storage.schema import DictOf, Estimator, ListOf, Maybe, Record, Row
+from pdfe.storage.schema import DictOf, Estimator, Fields, ListOf, Maybe, Record, Row
 from pdfe.storage.strips import CURVE
 from pdfe.storage.values import Array, Integer, Label, Number, Text, require, require_shapes
 from pdfe.storage.variables import CUTS, VARIABLES
@@ -117,7 +117,7 @@ _INPUTS = Record(
     },
 )
 _LIMIT = Maybe(Number(finite=False))
-_TRAINING = {
+_TRAINING: Fields = {
     "predicted": Text(),
     "variables": Maybe(VARIABLES),
     "n_rows": Integer(1),

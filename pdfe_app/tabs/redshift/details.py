@@ -28,7 +28,9 @@ def tiles(quality: Quality) -> Markup:
 def by_magnitude(evaluation: ConditionalEvaluation) -> pd.DataFrame:
     bins = evaluation.by_magnitude()
     ranges = [f"{low:.1f}–{high:.1f}" for low, high in zip(bins["low"], bins["high"], strict=True)]
-    return pd.DataFrame({evaluation.band: ranges} | {label: bins[name] for name, (label, _) in _MEASURES.items()})
+    return pd.DataFrame(
+        {evaluation.band: ranges} | {label: bins[name] for name, (label, _) in _MEASURES.items()}
+    )
 
 
 def definitions(evaluation: ConditionalEvaluation) -> str:

@@ -11,6 +11,7 @@ import pdfe
 from pdfe import plots
 from pdfe.analysis import Analysis
 from pdfe.conditional.evaluation import ConditionalEvaluation
+from pdfe.core.validation import MAX_VARIABLES
 from pdfe.errors import InputError
 from pdfe.plots.redshift import MEASURES
 from pdfe_app.components import Figure, Note, Table, board, controls, stack, toolbar
@@ -40,6 +41,7 @@ class RedshiftView(View):
     def layout(self) -> Any:
         store = self.store
         self.column_menu = controls.select(self.param.predict, "Predict")
+        self.all_bands = controls.button("Use all bands", self._use_all_bands, filled=True)
         self.slider = controls.free_slider("Filters used", self._use_filters, 170, start=1, end=2)
         self.tiles = Note(kind="tiles", css_classes=["fill"])
         self.estimates = Figure(store, "Estimated against true", key="estimates", on_tap=self._pick)
@@ -60,6 +62,7 @@ class RedshiftView(View):
         return stack(
             toolbar(
                 self.column_menu,
+                self.all_bands,
                 controls.button("Next object", self._next),
                 self.slider,
                 controls.select(self.param.measure, "By magnitude"),
@@ -103,7 +106,9 @@ class RedshiftView(View):
         scores = ""
         if self.detail == "Quality":
             figures.append(self.pit.code("plots.pit_histogram(evaluation)"))
-            figures.append(self.by_magnitude.code(f"plots.quality_by_magnitude(evaluation, {self.measure!r})"))
+            figures.append(
+                self.by_magnitude.code(f"plots.quality_by_magnitude(evaluation, {self.measure!r})")
+            )
         else:
             scores = self.scores.script(self.scored.chosen(self.setup))
         return f"""\
@@ -129,7 +134,9 @@ densities = evaluation.narrowing({row}, {self._filters_used})
         if column is None:
             raise InputError("No column of redshifts was found. Choose the column to predict.")
         filters = [name for name in setup.analysis.filters if name != column]
-        return setup.once(("predict", column), partial(setup.analysis.replace, predict=column, filters=filters))
+        return setup.once(
+            ("predict", column), partial(setup.analysis.replace, predict=column, filters=filters)
+        )
 
     @property
     def _filters_used(self) -> int:
@@ -147,11 +154,14 @@ densities = evaluation.narrowing({row}, {self._filters_used})
     def _offer_columns(self) -> None:
         analysis = self.store.setup.analysis
         roles = analysis.roles
+        self.all_bands.visible = not set(roles.bands[:MAX_VARIABLES]) <= set(analysis.filters)
         columns = [name for name in roles.numeric if name not in (analysis.label, *roles.ids)]
         options = {name: None if name == roles.redshift else name for name in columns}
         if roles.redshift is None:
             options = {"(choose)": None, **options}
-        controls.display(self.column_menu, options, self.predict if self.predict in options.values() else None)
+        controls.display(
+            self.column_menu, options, self.predict if self.predict in options.values() else None
+        )
 
     def _show_detail(self) -> None:
         for detail, cards in self._boards.items():
@@ -166,6 +176,9 @@ densities = evaluation.narrowing({row}, {self._filters_used})
     def _next(self) -> None:
         if self.result is not None:
             self.row = (self.row + 1) % len(self.result.evaluation().truth)
+
+    def _use_all_bands(self) -> None:
+        self.store.choose(columns=list(self.store.setup.analysis.roles.bands[:MAX_VARIABLES]))
 
     def _use_filters(self, count: int) -> None:
         self.filters_used = count

@@ -172,3 +172,9 @@ def test_rows_that_cannot_be_fitted_get_a_message(galaxies, change, message):
 def test_a_saved_model_gives_the_same_densities(galaxies, photo_z, tmp_path):
     pdfe.save(photo_z, tmp_path / "z.pdfe")
     pd.testing.assert_frame_equal(pdfe.load(tmp_path / "z.pdfe").summary(galaxies), photo_z.summary(galaxies))
+
+
+def test_sixteen_inputs_fit():
+    X = np.random.default_rng(0).normal(size=(800, 17))
+    model = quick().fit(X[:, :16], X[:, 0] + 0.1 * X[:, 16])
+    assert model.predict(np.eye(16)[:2]) == pytest.approx([1, 0], abs=0.1)
