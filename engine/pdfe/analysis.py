@@ -158,6 +158,15 @@ class Analysis:
         """
         return self._once("selection", lambda: self._select(self.variables))
 
+    def count_copies(self) -> int:
+        """How many of the selected rows repeat another's object, and so add nothing to a classifier.
+
+        Returns
+        -------
+        int
+        """
+        return len(self.selection().X) - len(self._labelled())
+
     def rows_in(self, region: Region) -> pd.DataFrame:
         """The catalogue's rows in a region, such as the page's selection. The cuts do not apply.
 
@@ -407,7 +416,9 @@ class Analysis:
     def _unfitted(self) -> DensityClassifier:
         selection = self.selection()
         if selection.y is None:
-            raise InputError("No column of classes was found. Name one, or give one file for each class.")
+            raise InputError(
+                "No column of classes was found. Name it as the label, or give one file per class."
+            )
         if selection.target is None:
             classes = quoted(selection.y.value_counts().index.tolist()[:10])
             raise InputError(

@@ -90,6 +90,8 @@ def _save_classifier(analysis: "pdfe.Analysis", output: Path) -> None:
     with engine_progress("Fitting"):
         model = analysis.classifier()
     pdfe.save(model, output)
+    if copies := analysis.count_copies():
+        note(f"Counted once: {copies:,} of the rows repeat another's object.")
     echo(f"Saved {output}, with threshold {model.threshold_:.6g}.")
     if expected := model.expected():
         echo(f"Held-out AUC {model.held_out_auc_:.4f}. {expected}")

@@ -35,6 +35,7 @@ def test_a_subsets_row_in_the_ranking_is_its_own_evaluation_even_with_copies():
     catalogue = small_catalogue(900)
     catalogue = pd.concat([catalogue, catalogue[::5]])
     whole = pdfe.Analysis(catalogue, ["u", "g", "r"])
+    assert whole.count_copies() == 180
     ranking = whole.ranking().set_index("filters")
     for filters in (["g"], ["u", "r"]):
         alone = whole.replace(filters=filters).evaluation()
