@@ -38,17 +38,58 @@ class Density(DensityMixin, Estimator):
     """A fitted density. Subclasses give `fit`, `logpdf` and `sample(n_samples, random_state)`."""
 
     def logpdf(self, X: Table) -> Floats:
-        """The log density at each row of `X`, shape (n,)."""
+        """The logarithm of the density at each row.
+
+        Parameters
+        ----------
+        X : array-like or table of shape (n, d)
+            A table's columns are matched to the fitted ones by name.
+
+        Returns
+        -------
+        ndarray of shape (n,)
+        """
         raise NotImplementedError
 
     def pdf(self, X: Table, **kwargs: Any) -> Floats:
-        """The density at each row of `X`, shape (n,)."""
+        """The density at each row.
+
+        Parameters
+        ----------
+        X : array-like or table of shape (n, d)
+            A table's columns are matched to the fitted ones by name.
+        **kwargs
+            Passed to `logpdf`.
+
+        Returns
+        -------
+        ndarray of shape (n,)
+        """
         return np.exp(self.logpdf(X, **kwargs))
 
     def score_samples(self, X: Table) -> Floats:
-        """`logpdf`, under the name that scikit-learn's pipelines call."""
+        """`logpdf`, under the name that scikit-learn's pipelines call.
+
+        Parameters
+        ----------
+        X : array-like or table of shape (n, d)
+
+        Returns
+        -------
+        ndarray of shape (n,)
+        """
         return self.logpdf(X)
 
     def score(self, X: Table, y: None = None) -> float:
-        """The mean log density of `X`."""
+        """The mean log density of the rows. Higher is better.
+
+        Parameters
+        ----------
+        X : array-like or table of shape (n, d)
+        y : ignored
+
+        Returns
+        -------
+        float
+        """
         return float(self.logpdf(X).mean())

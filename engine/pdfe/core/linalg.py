@@ -17,15 +17,17 @@ def cholesky(matrix: Floats, size: int) -> None:
 
     A column that the earlier ones explain gets an infinite pivot, so that solves give it no weight.
     """
-    for i in range(size):
-        for j in range(i + 1):
+    for j in range(np.uint64(size)):
+        rest = matrix[j, j]
+        for k in range(j):
+            rest -= matrix[j, k] * matrix[j, k]
+        matrix[j, j] = math.sqrt(rest) if rest > 1e-12 * abs(matrix[j, j]) else math.inf
+        per_pivot = 1.0 / matrix[j, j]
+        for i in range(j + np.uint64(1), np.uint64(size)):
             rest = matrix[i, j]
             for k in range(j):
                 rest -= matrix[i, k] * matrix[j, k]
-            if j < i:
-                matrix[i, j] = rest / matrix[j, j]
-            else:
-                matrix[i, i] = math.sqrt(rest) if rest > 1e-12 * abs(matrix[i, i]) else math.inf
+            matrix[i, j] = rest * per_pivot
 
 
 @inner
@@ -50,20 +52,9 @@ def solve_upper(factor: Floats, vector: Floats, size: int) -> None:
 
 @inner
 def shrink_factors(log_scales: Floats, low: float, high: float) -> None:
-    """Overwrite each value with exp(-value), after holding it between limits at most 24 apart.
-
-    A series and seven squarings vectorise, where math.exp does not. They agree to a part in 10¹⁰.
-    """
-    middle = 0.5 * (low + high)
-    factor = math.exp(-middle)
+    """Overwrite each value with exp(-value), after holding it between the limits."""
     for i in range(len(log_scales)):
-        x = (middle - min(max(log_scales[i], low), high)) * (1 / 128)
-        power = 1.0
-        for k in range(7, 0, -1):
-            power = 1.0 + power * x * (1.0 / k)
-        for _ in range(7):
-            power *= power
-        log_scales[i] = factor * power
+        log_scales[i] = quick_exp(-min(max(log_scales[i], low), high))
 
 
 @inner
@@ -76,6 +67,19 @@ def quick_log(value: float) -> float:
     square = ratio * ratio
     series = 2 + square * (2 / 3 + square * (2 / 5 + square * (2 / 7 + square * (2 / 9 + square * (2 / 11)))))
     return float(np.int32(exponent) * _LOG_TWO + ratio * series)
+
+
+@inner
+def quick_exp(value: float) -> float:
+    """exp of a number between -700 and 700, to a part in 10¹², in steps that vectorise."""
+    exponent = np.rint(value * (1 / _LOG_TWO))
+    x = value - exponent * _LOG_TWO
+    square = x * x
+    even = 1 + square * (
+        1 / 2 + square * (1 / 24 + square * (1 / 720 + square * (1 / 40320 + square * (1 / 3628800))))
+    )
+    odd = 1 + square * (1 / 6 + square * (1 / 120 + square * (1 / 5040 + square * (1 / 362880))))
+    return float((even + x * odd) * np.int64((np.int64(np.int32(exponent)) + 1023) << 52).view(np.float64))
 
 
 @inner
@@ -100,12 +104,12 @@ def dot(first: Floats, second: Floats) -> float:
 
 @inner
 def combine(coefficients: Floats, rows: Floats, start: int, out: Floats) -> None:
-    """out = coefficients @ rows[:len(coefficients), start : start + len(out)]"""
+    """out = coefficients @ rows[:len(coefficients), start : start + len(out)], where rows[0] is all ones."""
+    first, constant = np.uint64(start), coefficients[0]
     for i in range(len(out)):
-        out[i] = 0.0
-    for k in range(len(coefficients)):
+        out[i] = constant
+    for k in range(1, len(coefficients)):
         coefficient = coefficients[k]
         if coefficient != 0.0:
-            row = rows[k, start:]
-            for i in range(len(out)):
-                out[i] += coefficient * row[i]
+            for i in range(np.uint64(len(out))):
+                out[i] += coefficient * rows[k, first + i]

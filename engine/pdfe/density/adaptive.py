@@ -1,20 +1,32 @@
 """The default estimator."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import permutations
-from typing import Self
+from numbers import Integral
+from typing import NamedTuple, Self
 
 from pdfe.core.validation import Table
 from pdfe.density.chain import ChainDensity, Order, resolve_order
 from pdfe.density.conditional import Conditional, Partition
-from pdfe.density.curve import Curve
 from pdfe.density.tilted_strips import fit_conditional
 from pdfe.density.training import prepare
+from pdfe.errors import InputError
 from pdfe.work import map_threads
 
 _FEW_ROWS = 5000  # up to here, averaging more is cheap and gains most
 _MANY_ROWS = 200_000
+
+
+class _Link(NamedTuple):
+    """What decides a conditional."""
+
+    variable: int
+    given: tuple[int, ...]
+    trees: int
+
+    @classmethod
+    def of(cls, variable: int, given: Sequence[int], trees: int) -> "_Link":
+        return cls(variable, tuple(sorted(given)), trees if given else 1)
 
 
 class AdaptiveProduct(ChainDensity):
@@ -28,6 +40,9 @@ class AdaptiveProduct(ChainDensity):
     ----------
     order : column indices or names, optional
         From the marginal to the most conditioned variable. By default several orders are averaged.
+    max_orders : int, optional
+        Average over no more orders than this, with one tree each. Fewer are quicker to fit and to score, and
+        a little less accurate. By default there are four to eight, from four variables on.
 
     Attributes
     ----------
@@ -45,8 +60,9 @@ class AdaptiveProduct(ChainDensity):
     True
     """
 
-    def __init__(self, order: Order = None) -> None:
+    def __init__(self, order: Order = None, max_orders: int | None = None) -> None:
         self.order = order
+        self.max_orders = max_orders
 
     def fit(self, X: Table, y: None = None, sample_weight: Table | None = None) -> Self:
         """Fit the density.
@@ -62,78 +78,62 @@ class AdaptiveProduct(ChainDensity):
         -------
         self
         """
-        fits = SubsetFits(X, sample_weight)
-        fits.fill(self, list(range(len(fits.training.columns))))
+        SharedFits(X, sample_weight).fill(self)
         return self
 
 
-class SubsetFits:
-    """Fits of subsets of one table's columns. A conditional that several subsets need is fitted once."""
+class SharedFits:
+    """Fits of one table in several orders. A conditional that more than one of them needs is fitted once."""
 
     def __init__(self, X: Table, sample_weight: Table | None = None) -> None:
         self.training = prepare(X, shuffle=True, sample_weight=sample_weight)
-        self._marginals: dict[int, Curve] = {}
-        self._conditionals: dict[tuple[int, tuple[int, ...], int], Conditional] = {}
+        self.training.require_independent()
+        self._links: dict[_Link, Conditional] = {}
 
-    def fit(self, columns: Sequence[int]) -> AdaptiveProduct:
-        """A model of X[:, columns]."""
-        model = AdaptiveProduct()
-        self.fill(model, [int(column) for column in columns])
-        return model
-
-    def fill(self, model: AdaptiveProduct, columns: list[int]) -> None:
+    def fill(self, model: AdaptiveProduct) -> None:
         """Give `model` its fitted state."""
-        training = self.training
-        training.require_independent(columns)
-        names = training.names and [training.names[column] for column in columns]
-        width, rows = len(columns), training.columns.shape[1]
-        orders = _orders(width, rows) if model.order is None else [resolve_order(model.order, names, width)]
-        chains = [[columns[slot] for slot in order] for order in orders]
-        trees = _trees(rows, len(orders))
-        links = [
-            [(chain[level], tuple(sorted(chain[:level])), trees) for level in range(1, width)]
-            for chain in chains
+        width, rows = self.training.columns.shape
+        orders, trees = _averaging(model, self.training.names, width, rows)
+        chains = [
+            [_Link.of(order[level], order[:level], trees) for level in range(width)] for order in orders
         ]
+        marginals = [_Link.of(column, (), trees) for column in range(width)]
+        wanted = {link for chain in [*chains, marginals] for link in chain}
+        slowest_first = sorted(wanted - self._links.keys(), key=lambda link: -len(link.given))
+        self._links.update(zip(slowest_first, map_threads(self._fit, slowest_first), strict=True))
 
-        absent = [column for column in columns if column not in self._marginals]
-        self._marginals.update(zip(absent, map_threads(training.marginal, absent), strict=True))
-        wanted = {link for chain in links for link in chain if link not in self._conditionals}
-        slowest_first = sorted(wanted, key=lambda link: -len(link[1]))
-        fitted = map_threads(lambda link: fit_conditional(training, *link), slowest_first)
-        self._conditionals.update(zip(slowest_first, fitted, strict=True))
+        model._remember_columns(self.training.names, width)
+        model.marginals_ = [self._links[link].partitions[0].curves[0] for link in marginals]
+        model.chains_ = [[self._links[link] for link in chain] for chain in chains]
 
-        model._remember_columns(names, width)
-        model.marginals_ = [self._marginals[column] for column in columns]
-        model.chains_ = [
-            [Conditional((Partition.whole(order[0], model.marginals_[order[0]], rows),))]
-            + [_renumbered(self._conditionals[link], columns) for link in chain]
-            for order, chain in zip(orders, links, strict=True)
-        ]
+    def _fit(self, link: _Link) -> Conditional:
+        if link.given:
+            return fit_conditional(self.training, *link)
+        curve, rows = self.training.marginal(link.variable), len(self.training.weights)
+        return Conditional((Partition.whole(link.variable, curve, rows),))
 
 
-def _renumbered(conditional: Conditional, columns: list[int]) -> Conditional:
-    """The conditional with its variables counted among `columns`."""
-    variable, *given = map(columns.index, (conditional.variable, *conditional.given))
-    frame = replace(conditional.partitions[0].frame, variable=variable, given=tuple(given))
-    return Conditional(
-        tuple(replace(partition, frame=frame) for partition in conditional.partitions), conditional.limits
-    )
+def _averaging(
+    model: AdaptiveProduct, names: list[str] | None, width: int, rows: int
+) -> tuple[list[tuple[int, ...]], int]:
+    """The orders to average over, and the trees per conditional: more where the orders are few."""
+    most = model.max_orders
+    if most is not None and not (isinstance(most, Integral) and most >= 1):
+        raise InputError(f"max_orders must be a whole number of 1 or more, not {most!r}.")
+    orders = _orders(width, rows) if model.order is None else [resolve_order(model.order, names, width)]
+    if most is not None and most < len(orders):
+        return orders[:most], 1
+    if len(orders) > 2:
+        return orders, 2 if rows <= _FEW_ROWS else 1
+    return orders, 4 if rows <= _MANY_ROWS else 2
 
 
 def _orders(width: int, rows: int) -> list[tuple[int, ...]]:
-    """Orders that differ as much as they can, the columns' own first."""
+    """Orders that differ as much as they can, each beside its reverse, and the columns' own first."""
     forward = tuple(range(width))
+    orders = [forward, forward[1::2] + forward[::2]]
     if width <= 3:
-        return list(permutations(forward))
-    woven = forward[1::2] + forward[::2]
-    orders = [forward, woven]
-    if rows <= _FEW_ROWS:
+        orders += permutations(forward)
+    elif rows <= _FEW_ROWS:
         orders += [order[width // 2 :] + order[: width // 2] for order in orders]
-    return list(dict.fromkeys(orders + [order[::-1] for order in orders]))
-
-
-def _trees(rows: int, orders: int) -> int:
-    """Trees per conditional: more where there are few orders to average over."""
-    if orders > 2:
-        return 2 if rows <= _FEW_ROWS else 1
-    return 4 if rows <= _MANY_ROWS else 2
+    return list(dict.fromkeys(each for order in orders for each in (order, order[::-1])))

@@ -33,6 +33,17 @@ class ChainDensity(Density):
         return tuple(conditional.variable for conditional in self.conditionals_)
 
     def logpdf(self, X: Table) -> Floats:
+        """The logarithm of the density at each row. It is finite everywhere.
+
+        Parameters
+        ----------
+        X : array-like or table of shape (n, d)
+            A table's columns are matched to the fitted ones by name.
+
+        Returns
+        -------
+        ndarray of shape (n,)
+        """
         points = self._points(X)
         out = np.empty(len(points))
         # Chains have some conditionals in common.

@@ -8,6 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from pdfe.core.jit import kernel
+from pdfe.core.linalg import quick_log
 from pdfe.core.validation import Floats, Ints, Table, as_matrix
 from pdfe.density.curve import Curve, Curves
 from pdfe.density.curve_table import LEAST_DENSITY
@@ -146,7 +148,7 @@ class Conditional:
         """The log density for at most BLOCK_ROWS rows, given by column."""
         frame = self.partitions[0].frame
         total = self._density(frame.features(columns), columns[frame.variable], self.limits)
-        return np.log(np.maximum(total, LEAST_DENSITY, out=total), out=total)
+        return _take_logs(total)
 
     def _density(self, features: Floats, variable: Floats, limits: tuple[Limit, ...]) -> Floats:
         """The strips' density, with what they put beyond each of `limits` mirrored back."""
@@ -156,7 +158,7 @@ class Conditional:
             mirrored = self._density(features, limit.mirrored(variable), limits[:-1])
             return np.where(limit.beyond(variable), limit.leak * direct, direct + (1 - limit.leak) * mirrored)
         frame = self.partitions[0].frame
-        values = frame.rescaled(variable, -1)
+        values = frame.rescaled(variable, -1, np.empty(len(variable)))
         total = np.zeros(len(values))
         for part in self.partitions:
             add_densities(part.tree, part.tilts, part.curves, features, values, total)
@@ -176,6 +178,13 @@ class Conditional:
             spilt = limit.beyond(out) & (rng.random(len(out)) > limit.leak)
             out[spilt] = limit.mirrored(out[spilt])
         return out
+
+
+@kernel
+def _take_logs(densities: Floats) -> Floats:
+    for i in range(len(densities)):
+        densities[i] = quick_log(max(densities[i], LEAST_DENSITY))
+    return densities
 
 
 def no_tilts(strips: int, given: int) -> Tilts:

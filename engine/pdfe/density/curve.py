@@ -80,6 +80,10 @@ class Curve:
         lower = np.sqrt(n + 2) * np.interp(np.arange(1, n + 1), ranks, lower)
         return QuantileResiduals(position, np.sqrt(n + 2) * (uniform - position), lower, -lower[::-1])
 
+    def reach(self) -> tuple[float, float]:
+        """The edges, and the nearer three quarters of the tail beyond each."""
+        return self.table[ct.LOW] - self.table[ct.LOW_REACH], self.table[ct.HIGH] + self.table[ct.HIGH_REACH]
+
     def plausible_range(self, rows: int) -> tuple[float, float]:
         """The range of a sample of `rows`, with a margin that is wide where they are few."""
         low, high = self.ppf([0.5 / rows, 1 - 0.5 / rows])
@@ -116,12 +120,22 @@ class Curves:
         tasks = []
         for values, weights, bounds in groupings:
             firsts = np.flatnonzero(np.diff(bounds[:-1] // _ROWS_PER_TASK, prepend=-1))
-            tasks += [(values, weights, bounds[a : b + 1]) for a, b in pairwise([*firsts, len(bounds) - 1])]
-        tables, lengths = zip(*map_threads(lambda task: fit_curves(*task), tasks), strict=True)
-        return cls(np.concatenate(tables), np.cumsum(np.concatenate([[0], *lengths])))
+            tasks += [
+                (values, weights, bounds[a:b], bounds[a + 1 : b + 1])
+                for a, b in pairwise([*firsts, len(bounds) - 1])
+            ]
+        tables, offsets = zip(*map_threads(lambda task: fit_curves(*task), tasks), strict=True)
+        return cls(np.concatenate(tables), np.cumsum(np.concatenate([[0], *map(np.diff, offsets)])))
 
     def __getitem__(self, index: int) -> Curve:
         return Curve(self.tables[self.offsets[index] : self.offsets[index + 1]])
+
+    def widened(self, factors: Floats) -> "Curves":
+        """The densities of each curve's variable times its factor."""
+        tables, starts = self.tables.copy(), self.offsets[:-1]
+        tables[np.add.outer([ct.CENTRE, ct.LOW, ct.HIGH, ct.LOW_REACH, ct.HIGH_REACH], starts)] *= factors
+        tables[starts + ct.SQUEEZE] /= factors
+        return Curves(tables, self.offsets)
 
     def quantiles(self, which: Ints, levels: Floats) -> Floats:
         """The quantile levels[i] of curve which[i]."""

@@ -67,11 +67,13 @@ def _is_linear(header: Floats) -> bool:
 
 
 @inner
-def _bin(values: Floats, weights: Floats, header: Floats) -> Floats:
-    """Share each row's weight between its two nearest nodes."""
+def bin_rows(values: Floats, weights: Floats, header: Floats, counts: Floats) -> None:
+    """Fill `counts`, sharing each row's weight between its two nearest nodes."""
     centre, squeeze, w_low, cells = header[ct.CENTRE], header[ct.SQUEEZE], header[ct.W_LOW], header[ct.CELLS]
     per_w, linear = 1.0 / header[ct.W_STEP], _is_linear(header)
-    counts, positions = np.zeros(int(cells) + 1), np.empty(min(len(values), 512))
+    positions = np.empty(min(len(values), 512))
+    for g in range(len(counts)):
+        counts[g] = 0.0
     for start in range(0, len(values), len(positions)):
         part, weight = values[start : start + len(positions)], weights[start:]
         for i in range(len(part)):
@@ -82,7 +84,6 @@ def _bin(values: Floats, weights: Floats, header: Floats) -> Floats:
             beyond = weight[i] * (positions[i] - cell)
             counts[cell] += weight[i] - beyond
             counts[cell + np.uint32(1)] += beyond
-    return counts
 
 
 @inner
@@ -107,7 +108,8 @@ def _fit_on_map(
     cells = basis.shape[1] - 1
     while True:
         header[ct.W_LOW], header[ct.W_STEP], header[ct.CELLS] = w_low, w_span / cells, cells
-        counts = _bin(values, weights, header)
+        counts = np.empty(cells + 1)
+        bin_rows(values, weights, header, counts)
         fullest = 0.0
         for count in counts:
             fullest = max(fullest, count)
@@ -118,17 +120,8 @@ def _fit_on_map(
         basis = chebyshev_basis(cells + 1)
     shares, terms, merit = fit_series(counts, basis)
     header[ct.TERMS] = terms
-    shares[0] *= 2.0
-    shares[cells] *= 2.0
     curve = np.empty(ct.HEADER + cells + 1)
-    for k in range(ct.HEADER):
-        curve[k] = header[k]
-    for g in range(cells + 1):
-        curve[ct.HEADER + g] = (shares[g] * cells + FLOOR_ROWS / rows) / w_span
-    below, above = ct.tail_masses(curve)
-    total = 1.0 + FLOOR_ROWS / rows + below + above
-    for g in range(cells + 1):
-        curve[ct.HEADER + g] /= total
+    total = ct.tabulate(header, shares, FLOOR_ROWS / rows, curve)
     return curve, merit + _log_slopes(values, weights, rows, header) - rows * math.log(w_span * total)
 
 
@@ -165,15 +158,14 @@ def _fit_curve(values: Floats, weights: Floats, rows: float, basis: Floats) -> F
 
 
 @kernel
-def _fit_curves(values: Floats, weights: Floats, bounds: Ints) -> tuple[Floats, Ints]:
-    groups = len(bounds) - 1
-    lengths = np.empty(groups, np.int64)
+def _fit_curves(values: Floats, weights: Floats, starts: Ints, stops: Ints) -> tuple[Floats, Ints]:
+    offsets = np.zeros(len(starts) + 1, np.int64)
     packed, used = np.empty(0), 0
     basis = np.empty((0, 0))
-    for k in range(groups):
-        group = values[bounds[k] : bounds[k + 1]]
+    for k in range(len(starts)):
+        group = values[starts[k] : stops[k]]
         worth = np.empty(len(group))
-        rows = effective_weights(weights[bounds[k] : bounds[k + 1]], worth)
+        rows = effective_weights(weights[starts[k] :], worth)
         nodes = max(12 << int(math.log2(rows + 0.5) / 3.0), 48) + 1  # doubles for eight times the rows
         if nodes != basis.shape[1]:
             basis = chebyshev_basis(nodes)
@@ -184,16 +176,24 @@ def _fit_curves(values: Floats, weights: Floats, bounds: Ints) -> tuple[Floats, 
                 packed[i] = smaller[i]
         for i in range(len(curve)):
             packed[used + i] = curve[i]
-        lengths[k] = len(curve)
         used += len(curve)
-    return packed[:used], lengths
+        offsets[k + 1] = used
+    return packed[:used], offsets
 
 
-def fit_curves(values: Floats, weights: Floats, bounds: Ints) -> tuple[Floats, Ints]:
-    """Fit each group values[bounds[k] : bounds[k + 1]]. Returns the curves end to end, and their lengths."""
-    if bounds[0] < 0 or bounds[-1] > min(len(values), len(weights)) or (np.diff(bounds) < 1).any():
+def fit_curves(values: Floats, weights: Floats, starts: Ints, stops: Ints) -> tuple[Floats, Ints]:
+    """Fit each group values[starts[k] : stops[k]]. Returns the curves end to end, and their offsets."""
+    require_groups(values, weights, starts, stops)
+    return _fit_curves(values, weights, starts, stops)
+
+
+def require_groups(values: Floats, weights: Floats, starts: Ints, stops: Ints) -> None:
+    """Refuse groups that would take a kernel outside its arrays."""
+    first, last = starts.min(), stops.max()
+    if first < 0 or last > min(len(values), len(weights)) or (stops - starts).min() < 1:
         raise ValueError("Each group must be a range of the values, with a row or more.")
-    rows = slice(bounds[0], bounds[-1])
-    if not (np.isfinite(values[rows]).all() and np.isfinite(weights[rows]).all() and weights[rows].min() > 0):
+    if not (
+        np.isfinite(values[first:last]).all()
+        and 1e-100 < weights[first:last].min() <= weights[first:last].max() < 1e100
+    ):
         raise ValueError("The values must be finite, and the weights above zero.")
-    return _fit_curves(values, weights, bounds)

@@ -61,6 +61,24 @@ def tail_masses(curve: Floats) -> tuple[float, float]:
 
 
 @inner
+def tabulate(header: Floats, shares: Floats, floor: float, curve: Floats) -> float:
+    """Fill `curve` from each node's probability under the trapezoid rule, over a flat `floor` of that mass.
+
+    Returns the mass, tails included, by which it had to be divided.
+    """
+    cells, per_step = len(shares) - 1, 1.0 / header[W_STEP]
+    for k in range(HEADER):
+        curve[k] = header[k]
+    for g in range(cells + 1):
+        curve[HEADER + g] = ((shares[g] if 0 < g < cells else 2.0 * shares[g]) + floor / cells) * per_step
+    below, above = tail_masses(curve)
+    total = 1.0 + floor + below + above
+    for g in range(cells + 1):
+        curve[HEADER + g] /= total
+    return total
+
+
+@inner
 def node_probabilities(curve: Floats) -> Floats:
     """The CDF at each node."""
     table = curve[HEADER:]

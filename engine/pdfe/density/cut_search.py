@@ -11,10 +11,31 @@ from pdfe.core.jit import inner
 from pdfe.core.linalg import quick_log, solve_upper
 from pdfe.core.validation import Floats
 from pdfe.density import cut_sums
-from pdfe.density.cut_sums import MARKS, SHAPES, SKEW, SQUARED_WEIGHT, TAILS
+from pdfe.density.cut_sums import DIRECTIONS, MARKS, SHAPES, SKEW, SQUARED_WEIGHT, TAILS
 from pdfe.density.frame import EXTRA_FEATURES
 
 _LEAST_PIVOT = 1e-5  # of a sum of squares; less is the noise of single precision
+
+
+@inner
+def _turn_to_curvature(
+    terms: np.ndarray, weights: Floats, size: int, one: np.ndarray, other: np.ndarray
+) -> None:
+    """Turn two random directions towards those along which the residual's mean and its spread curve most."""
+    weighted, turned = np.empty(len(weights), np.float32), np.empty(size, np.float32)
+    for shape, direction in enumerate((one, other)):
+        for _ in range(2 - shape):
+            cut_sums.project(direction, terms, 0, len(weights), weighted)
+            for i in range(len(weights)):
+                weighted[i] *= np.float32(weights[i]) * terms[size + shape, i]
+            length = 1e-30
+            for k in range(1, size - 1):
+                total = np.float32(0)
+                for i in range(len(weights)):
+                    total += weighted[i] * terms[k, i]
+                turned[k], length = total, length + abs(total)
+            for k in range(1, size - 1):
+                direction[k] = turned[k] / length
 
 
 @inner
@@ -23,7 +44,7 @@ def _directions(
 ) -> np.ndarray:
     """In whitened features: the radius, the trend of the spread, the tilt, and one per row of `normals`."""
     size = len(location)
-    directions = np.zeros((1 if size == EXTRA_FEATURES + 1 else 3 + len(normals), size), np.float32)
+    directions = np.zeros((1 if size == EXTRA_FEATURES + 1 else DIRECTIONS, size), np.float32)
     if len(directions) == 1:
         directions[0, 1] = 1.0
         return directions
@@ -38,6 +59,7 @@ def _directions(
         directions[0, k], directions[1, k], directions[2, k] = factor[size - 1, k], trend, tilt
         for index in range(len(normals) if k < size - 1 else 0):
             directions[3 + index, k] = normals[index, k - 1]
+    _turn_to_curvature(terms, weights, size, directions[3], directions[4])
     return directions
 
 

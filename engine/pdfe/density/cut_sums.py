@@ -12,6 +12,7 @@ from pdfe.core.lanes import LANES, add_lanes
 from pdfe.core.linalg import cholesky, solve_upper
 from pdfe.core.validation import Floats
 
+DIRECTIONS = 6  # tried in each strip, unless there is only one axis
 MARKS = 7  # cuts tried along each direction
 SHAPES = 4  # polynomials of the residual
 SQUARED_WEIGHT, SKEW, TAILS = -3, -2, -1  # the last of the sums
@@ -80,7 +81,7 @@ def shape_scores(residuals: Floats, weights: Floats, rows: float, scores: np.nda
 
 
 @inner
-def _project(direction: np.ndarray, terms: np.ndarray, first: int, count: int, along: np.ndarray) -> None:
+def project(direction: np.ndarray, terms: np.ndarray, first: int, count: int, along: np.ndarray) -> None:
     here = np.uint64(first)
     for i in range(np.uint64(count)):
         along[i] = 0
@@ -99,7 +100,7 @@ def place_marks(terms: np.ndarray, directions: np.ndarray, phase: float) -> np.n
     probes, ordered = np.empty(count, np.float32), np.empty(count, np.float32)
     ranks = np.empty(count, np.int32)
     for index in range(len(directions)):
-        _project(directions[index], terms, 0, count, probes)
+        project(directions[index], terms, 0, count, probes)
         for i in range(count):
             ranks[i], ordered[i] = 0, np.inf
         for j in range(count):  # counting the smaller ones has no branch to mispredict, as a sort has
@@ -127,7 +128,7 @@ def binned_sums(terms: np.ndarray, weights: Floats, directions: np.ndarray, mark
     sums, chunk_sums = np.zeros(cells), np.zeros(cells, np.float32)
     products = np.zeros((min(count, _CHUNK), width), np.float32)
     weighted, along = np.empty(_CHUNK, np.float32), np.empty(_CHUNK, np.float32)
-    places = np.empty((len(directions), _CHUNK), np.int32)
+    places = np.empty((DIRECTIONS, _CHUNK + 16), np.int32)
     for first in range(0, count, _CHUNK):
         length, here = np.uint64(min(_CHUNK, count - first)), np.uint64(first)
         slot = np.uint64(0)
@@ -146,16 +147,20 @@ def binned_sums(terms: np.ndarray, weights: Floats, directions: np.ndarray, mark
             products[i, SKEW] = weight * terms[SKEW, here + i]
             products[i, TAILS] = weight * terms[TAILS, here + i]
         for index in range(len(directions)):
-            _project(directions[index], terms, first, int(length), along)
+            project(directions[index], terms, first, int(length), along)
             for i in range(length):
-                place = index * (MARKS + 1) * width
+                passed = np.float32(index * (MARKS + 1))
                 for mark in range(MARKS):
-                    place += width if along[i] >= marks[index, mark] else 0
-                places[index, i] = place
+                    passed += np.float32(1) if along[i] >= marks[index, mark] else np.float32(0)
+                places[index, i] = np.int32(passed * np.float32(width))
         for lane in range(0, width, LANES):
-            for index in range(len(directions)):
-                for i in range(length):
-                    add_lanes(chunk_sums, places[index, i] + lane, products, np.int64(i) * width + lane)
+            for i in range(length):
+                start = np.int64(i) * width + lane
+                if len(directions) == 1:
+                    add_lanes(chunk_sums, places[0, i] + lane, products, start)
+                    continue
+                for index in range(DIRECTIONS):  # innermost, so that no addition waits for the one before
+                    add_lanes(chunk_sums, places[index, i] + lane, products, start)
         for cell in range(cells):
             sums[cell] += chunk_sums[cell]
             chunk_sums[cell] = 0

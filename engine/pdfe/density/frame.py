@@ -12,7 +12,7 @@ from pdfe.core.validation import Floats
 AXES, RADIUS = slice(1, -1), -1
 EXTRA_FEATURES = 2
 _FARTHEST = 1e60  # squares of scaled values must not overflow
-_FARTHEST_GIVEN = 1e4  # past this, one wild row would drown the others in a regression's sums
+FARTHEST_GIVEN = 1e4  # past this, one wild row would drown the others in a regression's sums
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,16 +41,16 @@ class Frame:
 
     def scaled(self, columns: Floats, slot: int) -> Floats:
         """Given variable number `slot`, or with -1 the variable itself, in this frame."""
-        return self.rescaled(columns[(*self.given, self.variable)[slot]], slot)
+        return self.rescaled(columns[(*self.given, self.variable)[slot]], slot, np.empty(columns.shape[1]))
 
-    def rescaled(self, column: Floats, slot: int) -> Floats:
-        """`scaled`, for that variable's own values."""
-        column = np.ascontiguousarray(column)
+    def rescaled(self, column: Floats, slot: int, out: Floats) -> Floats:
+        """`scaled`, for that variable's own values, and into `out`."""
         if self.whitening is None:
-            return column
-        limit = _FARTHEST if slot == -1 or self.warped[slot] else _FARTHEST_GIVEN
-        values = _scale(column, self.centres[slot], 1 / self.scales[slot], limit)
-        return np.arcsinh(values, out=values) if self.warped[slot] else values
+            out[:] = column
+            return out
+        limit = _FARTHEST if slot == -1 or self.warped[slot] else FARTHEST_GIVEN
+        _scale(np.ascontiguousarray(column), self.centres[slot], 1 / self.scales[slot], limit, out)
+        return np.arcsinh(out, out=out) if self.warped[slot] else out
 
     def unscaled(self, values: Floats, slot: int) -> Floats:
         """The inverse of `scaled`."""
@@ -68,24 +68,30 @@ class Frame:
         scaled = np.linalg.solve(self.whitening[:, 1:], axes - self.whitening[:, :1])
         return np.column_stack([self.unscaled(values, slot) for slot, values in enumerate(scaled)])
 
-    def features(self, columns: Floats) -> Floats:
-        """Shape (2 + p, n): ones, the axes, and the logarithm of the distance from the centre."""
-        features = np.ones((EXTRA_FEATURES + len(self.given), columns.shape[1]))
-        for slot in range(len(self.given)):
-            features[1 + slot] = self.scaled(columns, slot)
+    def features(self, columns: Floats, spare_rows: int = 0) -> Floats:
+        """Shape (2 + p, n): ones, the axes, and the logarithm of the distance from the centre.
+
+        `spare_rows` more are left after those, for the caller to fill.
+        """
+        size = EXTRA_FEATURES + len(self.given)
+        everything = np.empty((size + spare_rows, columns.shape[1]))
+        features = everything[:size]
+        features[0] = features[RADIUS] = 1.0
+        for slot, index in enumerate(self.given):
+            self.rescaled(columns[index], slot, features[1 + slot])
         if self.whitening is not None:
             _whiten(features, self.whitening)
             # Any smooth radius serves, and NumPy vectorises the logarithm in single precision only.
-            features[RADIUS] = 0.5 * np.log(features[RADIUS], dtype=np.float32)
-        return features
+            logs = features[RADIUS].astype(np.float32)
+            np.multiply(np.log(logs, out=logs), 0.5, out=logs)
+            features[RADIUS] = logs
+        return everything
 
 
 @kernel
-def _scale(column: Floats, centre: float, factor: float, limit: float) -> Floats:
-    values = np.empty(len(column))
-    for i in range(len(column)):
-        values[i] = min(max((column[i] - centre) * factor, -limit), limit)
-    return values
+def _scale(column: Floats, centre: float, factor: float, limit: float, out: Floats) -> None:
+    for i in range(min(len(column), len(out))):
+        out[i] = min(max((column[i] - centre) * factor, -limit), limit)
 
 
 @kernel

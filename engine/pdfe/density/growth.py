@@ -9,6 +9,7 @@ from pdfe.core.jit import inner, kernel
 from pdfe.core.linalg import combine, effective_weights
 from pdfe.core.validation import Floats, Ints
 from pdfe.density.cut_search import best_cut
+from pdfe.density.cut_sums import DIRECTIONS
 from pdfe.density.frame import EXTRA_FEATURES
 from pdfe.density.tilt import LOCATION, LOG_SCALE, WEIGHT, fit_tilt, typical_size
 
@@ -17,7 +18,7 @@ MAX_DEPTH = 40
 MAX_NODES = 65_536
 FIRST_LOOK = 1024  # rows
 LAST_LOOK = 32_768  # what so many rows don't show gains under 0.001 nats a row; only one axis is worth more
-_RANDOM_DIRECTIONS = 5  # tried for each cut
+_RANDOM_DIRECTIONS = DIRECTIONS - 3
 _DRAWS = 251  # sets of random directions, used in turn
 
 

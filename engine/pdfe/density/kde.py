@@ -53,6 +53,17 @@ class SilvermanKDE(Density):
         return self
 
     def logpdf(self, X: Table) -> Floats:
+        """The logarithm of the density at each row.
+
+        Parameters
+        ----------
+        X : array-like or table of shape (n, d)
+            A table's columns are matched to the fitted ones by name.
+
+        Returns
+        -------
+        ndarray of shape (n,)
+        """
         points = self._points(X) / self.bandwidths_
         out = np.empty(len(points))
 
@@ -85,7 +96,17 @@ class SilvermanKDE(Density):
         return total.reshape(shape) / self._normaliser()
 
     def sample(self, n_samples: int = 1, random_state: int | np.random.Generator | None = 0) -> Floats:
-        """Draw rows, shape (n_samples, d)."""
+        """Draw rows from the density.
+
+        Parameters
+        ----------
+        n_samples : int
+        random_state : int, Generator or None
+
+        Returns
+        -------
+        ndarray of shape (n_samples, d)
+        """
         rng = np.random.default_rng(random_state)
         return (
             rng.normal(rng.choice(self.centres_, n_samples, p=self.weights_ / self.weights_.sum()))

@@ -60,23 +60,76 @@ class MaxEntDensity(Density):
         return self
 
     def logpdf(self, X: Table) -> Floats:
+        """The logarithm of the density at each value.
+
+        Parameters
+        ----------
+        X : number, or array-like of shape (n,) or (n, 1)
+
+        Returns
+        -------
+        float, or ndarray of shape (n,)
+        """
         return self._at(X, lambda x: self.curve_.logpdf(x))
 
     def cdf(self, X: Table) -> Floats:
-        """The probability below each value."""
+        """The probability below each value.
+
+        Parameters
+        ----------
+        X : number, or array-like of shape (n,) or (n, 1)
+
+        Returns
+        -------
+        float, or ndarray of shape (n,)
+        """
         return self._at(X, lambda x: self.curve_.cdf(x))
 
     def ppf(self, q: Table) -> Floats:
-        """The value below which each probability `q` lies."""
+        """The quantiles: the value below which each probability lies.
+
+        Parameters
+        ----------
+        q : number or array-like
+            Probabilities from 0 to 1.
+
+        Returns
+        -------
+        ndarray of the shape of `q`
+        """
         check_is_fitted(self)
         return self.curve_.ppf(q)
 
     def sample(self, n_samples: int = 1, random_state: int | np.random.Generator | None = 0) -> Floats:
-        """Draw values, shape (n_samples,)."""
-        return self.ppf(np.random.default_rng(random_state).uniform(1e-16, 1, n_samples))
+        """Draw values from the density.
+
+        Its thin outer tails only keep ratios finite, so nothing is drawn from far out in them.
+
+        Parameters
+        ----------
+        n_samples : int
+        random_state : int, Generator or None
+
+        Returns
+        -------
+        ndarray of shape (n_samples,)
+        """
+        check_is_fitted(self)
+        low, high = self.curve_.cdf(self.curve_.reach())
+        return self.ppf(np.random.default_rng(random_state).uniform(low, high, n_samples))
 
     def quantile_residuals(self, X: Table) -> QuantileResiduals:
-        """The scaled quantile residuals of the values `X`, with their 98% band."""
+        """The authors' diagnostic: how far the sorted values lie from where the fit expects them.
+
+        Parameters
+        ----------
+        X : array-like of shape (n,) or (n, 1)
+
+        Returns
+        -------
+        QuantileResiduals
+            `position` from 0 to 1, the scaled `residual`, and its 98% band from `lower` to `upper`.
+        """
         values = self._points(X)
         return self.curve_.quantile_residuals(values)
 

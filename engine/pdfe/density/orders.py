@@ -10,8 +10,9 @@ import pandas as pd
 from sklearn.base import clone
 
 from pdfe.core.base import Density
+from pdfe.core.copies import without_copies
 from pdfe.core.validation import Table, as_matrix, column_labels, require_finite
-from pdfe.density.adaptive import AdaptiveProduct, SubsetFits
+from pdfe.density.adaptive import AdaptiveProduct, SharedFits
 from pdfe.errors import InputError
 from pdfe.work import map_threads
 
@@ -54,9 +55,31 @@ def compare_orders(
     The study takes up to 125 fits, so it draws `max_rows` of the rows; None takes all. 30% of those are held
     out. A resample is a random half of the rest: halves scatter about as much as bootstrap samples do, and
     hold no repeated rows for a density to fasten on.
+
+    Parameters
+    ----------
+    X : array-like or table of shape (n, d)
+    density : estimator with an `order`, optional
+    resamples : int
+    max_orders : int
+        Past this many, orders are drawn at random.
+    max_rows : int or None
+    random_state : int
+
+    Returns
+    -------
+    OrderStudy
+
+    Examples
+    --------
+    >>> x, noise = np.random.default_rng(0).normal(size=(2, 2000))
+    >>> rows = pd.DataFrame({"wave": np.sin(4 * x) + 0.03 * noise, "x": x})
+    >>> compare_orders(rows, resamples=2).table()["order"].tolist()
+    ['x, wave', 'wave, x']
     """
     values, names = as_matrix(X)
     require_finite(values, names)
+    values = values[without_copies(values)[0]]  # or a row's copy would be held out while it is fitted
     rng = np.random.default_rng(random_state)
     rows = pd.DataFrame(values, columns=names).sample(
         min(max_rows or len(values), len(values)), random_state=rng
@@ -85,9 +108,9 @@ def score_orders(
         models = [clone(estimator).set_params(order=order) for order in [None, *orders]]
         if type(estimator) is not AdaptiveProduct:
             return map_threads(lambda model: model.fit(sample).score(held_out), models)
-        fits = SubsetFits(sample)  # most orders have conditionals in common
+        fits = SharedFits(sample)  # most orders have conditionals in common
         for model in models:
-            fits.fill(model, list(range(len(labels))))
+            fits.fill(model)
         return map_threads(lambda model: model.score(held_out), models)
 
     scores = np.transpose(map_threads(score, samples))

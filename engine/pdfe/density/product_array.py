@@ -92,7 +92,7 @@ class ProductArray(ChainDensity):
         training = prepare(X, sample_weight=sample_weight)
         columns = training.columns
         width, rows = columns.shape
-        training.require_independent(list(range(width)))
+        training.require_independent()
         order = resolve_order(self.order, training.names, width)
         effective = round(effective_rows(training.weights))
         strips = int(self.strips or default_strips(effective, width))

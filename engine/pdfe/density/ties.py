@@ -30,7 +30,7 @@ class Limit(NamedTuple):
 def spread_ties(column: Floats, spread: float, seed: int) -> tuple[Limit, ...]:
     """Space each run of equal values evenly over the rounding step, in place, and find the limits."""
     shuffle = np.random.default_rng(seed + 1).permutation(len(column))  # or ties would correlate the columns
-    order = shuffle[np.argsort(column[shuffle], kind="stable")]
+    order = shuffle[np.argsort(column[shuffle])]
     values, starts, counts = np.unique(column[order], return_index=True, return_counts=True)
     step = np.quantile(np.diff(values), 0.5, method="lower")
     # One common value among continuous ones has no step: it gets a width that a fit can resolve.

@@ -8,14 +8,14 @@ from pdfe.core.validation import Floats, Ints
 from pdfe.core.weights import effective_rows
 from pdfe.density import growth
 from pdfe.density.conditional import Conditional, Partition
-from pdfe.density.curve import Curves
 from pdfe.density.frame import AXES, Frame
 from pdfe.density.routing import Tilts, Tree
+from pdfe.density.strip_curves import fit_strip_curves
 from pdfe.density.tilt import LIMITS, LOCATION, LOG_SCALE, VALUE, WEIGHT
 from pdfe.density.training import Training
 from pdfe.work import checkpoint
 
-_CAUTION = 0.48
+_CAUTION, _LEAST_MARGIN = 0.48, 4.5
 # How far blending reaches past a cut, in typical strip widths. With several axes, wide ramps overlap.
 _RAMP_ONE_AXIS, _RAMP = 1.0, 0.45
 
@@ -55,28 +55,20 @@ def _choose_start(training: Training, variable: int, given: tuple[int, ...]) -> 
 
 
 def _robust_start(training: Training, variable: int, given: tuple[int, ...], warped: np.ndarray) -> _Start:
-    """Whiten by the scatter of a multivariate t, fitted to the first rows."""
+    """Whiten by a centre and a scatter that outliers have not pulled."""
     chosen = [*given, variable]
-    size = len(chosen)
     scaling = (variable, given, training.medians[chosen], training.spreads[chosen], warped)
-    unwhitened = Frame(*scaling, np.eye(size)[1:])
-    points = np.array([unwhitened.scaled(training.columns[:, :1024], slot) for slot in range(size)])
-    distances = (points**2).sum(axis=0)
-    for _ in range(4):
-        weights = training.weights[:1024] / (5 + distances)
-        centre = points @ weights / weights.sum()
-        centred = points - centre[:, None]
-        scatter = (centred * weights) @ centred.T / weights.sum()
-        factor = np.linalg.cholesky(scatter + 1e-12 * np.diag(1 + scatter.diagonal()))
-        inverse = np.tril(np.linalg.inv(factor))
-        distances = ((inverse @ centred) ** 2).sum(axis=0)
+    centres, scatter = training.warped_scatter if warped.any() else training.scatter
+    centre, factor = centres[chosen], np.linalg.cholesky(scatter[np.ix_(chosen, chosen)])
+    inverse = np.tril(np.linalg.inv(factor))
     whitening = np.column_stack([-inverse[:-1] @ centre, inverse[:-1, :-1]])
     return _Start(Frame(*scaling, whitening), np.concatenate([centre[-1:], factor[-1, :-1], [0.0]]))
 
 
 def _partition(start: _Start, columns: Floats, weights: Floats, bar: float, seed: int) -> Partition:
     frame = start.frame
-    data = np.vstack([frame.features(columns), frame.scaled(columns, -1), weights])
+    data = frame.features(columns, spare_rows=2)
+    data[VALUE], data[WEIGHT] = frame.scaled(columns, -1), weights
     grown = growth.grow(data, start.location, bar, seed)
     nodes, tilts, rows = grown.nodes, grown.tilts, len(weights)
     leaves = np.flatnonzero(nodes[:, growth.FIRST_CHILD] == 0)
@@ -87,7 +79,7 @@ def _partition(start: _Start, columns: Floats, weights: Floats, bar: float, seed
         frame=frame,
         tree=_tree(grown, leaves, len(frame.given)),
         tilts=Tilts(tilts[leaves, LOCATION], tilts[leaves, LOG_SCALE], tilts[leaves, LIMITS, :2]),
-        curves=Curves.fit([(grown.residuals, data[WEIGHT], bounds)]),
+        curves=fit_strip_curves(grown.residuals, data[WEIGHT], bounds, len(frame.given)),
         counts=counts,
         centres=frame.given_values(np.add.reduceat(data[:VALUE][AXES], bounds[:-1], axis=1) / counts),
         coarse=np.zeros(len(leaves), bool),
@@ -97,7 +89,7 @@ def _partition(start: _Start, columns: Floats, weights: Floats, bar: float, seed
 def _bar(rows: float, given: int) -> float:
     """The gain that a cut needs: what chance would give, and a margin that grows with the cuts on offer."""
     freedom = given + 4  # a side's own tilt, scale and shape
-    return freedom + _CAUTION * np.log(rows) * np.sqrt(freedom)
+    return float(freedom + max(_LEAST_MARGIN, _CAUTION * np.log(rows)) * np.sqrt(freedom))
 
 
 def _tree(grown: growth.Grown, leaves: Ints, given: int) -> Tree:

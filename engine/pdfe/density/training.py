@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -18,6 +19,7 @@ from pdfe.core.validation import (
 )
 from pdfe.core.weights import as_weights, effective_rows
 from pdfe.density.curve import Curve, fit_curve
+from pdfe.density.frame import FARTHEST_GIVEN
 from pdfe.density.ties import Limit, spread_ties
 from pdfe.errors import InputError
 from pdfe.work import blocks, map_threads
@@ -39,6 +41,21 @@ class Training:
     weights: Floats  # (n,), above zero
     limits: list[tuple[Limit, ...]]  # per column
 
+    @cached_property
+    def scatter(self) -> tuple[Floats, Floats]:
+        """The centre and scatter of a multivariate t, in units of the spreads from the medians."""
+        return _robust_scatter(self._first_rows().clip(-FARTHEST_GIVEN, FARTHEST_GIVEN), self.weights)
+
+    @cached_property
+    def warped_scatter(self) -> tuple[Floats, Floats]:
+        """`scatter`, with the heavy-tailed columns through asinh."""
+        points = self._first_rows()
+        plain = points.clip(-FARTHEST_GIVEN, FARTHEST_GIVEN)
+        return _robust_scatter(np.where(self.heavy[:, None], np.arcsinh(points), plain), self.weights)
+
+    def _first_rows(self) -> Floats:
+        return (self.columns[:, :1024] - self.medians[:, None]) / self.spreads[:, None]
+
     def marginal(self, index: int) -> Curve:
         """The density of one column."""
         curve = fit_curve(self.columns[index], self.weights)
@@ -46,9 +63,21 @@ class Training:
             curve = curve.ending_at(limit)
         return curve
 
-    def require_independent(self, chosen: list[int]) -> None:
-        labels = column_labels(self.names, len(self.columns))
-        require_independent([self.columns[index] for index in chosen], [labels[index] for index in chosen])
+    def require_independent(self) -> None:
+        """Refuse columns of which one is a linear combination of others."""
+        require_independent(self.columns, column_labels(self.names, len(self.columns)))
+
+
+def _robust_scatter(points: Floats, row_weights: Floats) -> tuple[Floats, Floats]:
+    distances = (points**2).sum(axis=0)
+    for _ in range(4):
+        weights = row_weights[: len(distances)] / (5 + distances)
+        centre = points @ weights / weights.sum()
+        centred = points - centre[:, None]
+        scatter = (centred * weights) @ centred.T / weights.sum()
+        scatter += 1e-12 * np.diag(1 + scatter.diagonal())
+        distances = ((np.linalg.inv(np.linalg.cholesky(scatter)) @ centred) ** 2).sum(axis=0)
+    return centre, scatter
 
 
 def require_independent(columns: Iterable[Floats], labels: list[object]) -> None:

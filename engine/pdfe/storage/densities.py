@@ -51,7 +51,11 @@ MAX_ENT = Estimator(
     check=lambda model: require(model.n_features_in_ == 1, "a curve has one column"),
 )
 ADAPTIVE_PRODUCT = Estimator(
-    "adaptive product", AdaptiveProduct, settings={"order": _ORDER}, fitted=_CHAINS, check=_check_chains
+    "adaptive product",
+    AdaptiveProduct,
+    settings={"order": _ORDER, "max_orders": Field(Maybe(Integer(1)), optional=True)},
+    fitted=_CHAINS,
+    check=_check_chains,
 )
 PRODUCT_ARRAY = Estimator(
     "product array",

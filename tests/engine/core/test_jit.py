@@ -41,6 +41,11 @@ def test_arrays_of_the_wrong_shape_never_reach_a_kernel(call):
         call()
 
 
+def test_the_quick_exponential_agrees_with_numpys():
+    values = np.random.default_rng(0).uniform(-700, 700, 200)
+    np.testing.assert_allclose([linalg.quick_exp(value) for value in values], np.exp(values), rtol=1e-12)
+
+
 def test_the_quick_logarithm_agrees_with_numpys():
     values = np.exp(np.random.default_rng(0).uniform(-700, 700, 200))
     np.testing.assert_allclose([linalg.quick_log(value) for value in values], np.log(values), atol=1e-10)

@@ -3,7 +3,7 @@ import pytest
 from scipy import stats
 
 from pdfe import AdaptiveProduct, ProductArray
-from pdfe.density.adaptive import SubsetFits
+from pdfe.errors import InputError
 
 
 def wave(n, seed):
@@ -55,9 +55,15 @@ def test_is_the_mean_of_its_chains():
     np.testing.assert_allclose(model.pdf(X), np.mean(products, axis=0))
 
 
-def test_a_shared_fit_is_as_good_as_one_of_its_own():
-    (X, _), (points, _) = wave(5000, 0), wave(5000, 1)
-    fits = SubsetFits(X)
-    for columns in [0, 1], [2, 0], [1], [2, 1, 0]:
-        alone = AdaptiveProduct().fit(X[:, columns]).score(points[:, columns])
-        assert fits.fit(columns).score(points[:, columns]) == pytest.approx(alone, abs=0.02)
+def test_fewer_orders_are_the_first_of_the_default_ones():
+    X, _ = wave(6000, 0)
+    every, two = AdaptiveProduct().fit(X), AdaptiveProduct(max_orders=2).fit(X)
+    products = [np.prod([link.pdf(X) for link in chain], axis=0) for chain in every.chains_[:2]]
+    np.testing.assert_allclose(two.pdf(X), np.mean(products, axis=0))
+    assert [link.variable for link in two.chains_[1]] == [2, 1, 0]
+
+
+@pytest.mark.parametrize("most", [0, 1.5, "2"])
+def test_max_orders_is_checked(most):
+    with pytest.raises(InputError, match="whole number"):
+        AdaptiveProduct(max_orders=most).fit(wave(50, 0)[0])

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from scipy import integrate, stats
+from scipy import integrate, signal, stats
 
 from pdfe import MaxEntDensity
 from pdfe.errors import InputError
@@ -13,7 +13,7 @@ SHAPES = {
     "exponential": (stats.expon(), 0.03),
     "cauchy": (stats.cauchy(), 0.05),
     "lognormal": (stats.lognorm(1.0), 0.05),
-    "two humps": (stats.dgamma(4), 0.09),  # its zero is hard for a series: 0.04 to 0.07 over seeds
+    "two humps": (stats.dgamma(4), 0.06),
 }
 
 
@@ -38,6 +38,14 @@ def test_cdf_is_the_integral_of_pdf_and_ppf_its_inverse(name):
     x = model.ppf(levels)
     np.testing.assert_allclose(model.cdf(x), levels, atol=1e-8)
     np.testing.assert_allclose(integrate.cumulative_trapezoid(model.pdf(x), x, initial=0), levels, atol=1e-4)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_zero_between_two_humps_leaves_no_ripples(seed):
+    truth, x = stats.dgamma(4), np.linspace(-15, 15, 3001)
+    density = MaxEntDensity().fit(truth.rvs(size=10_000, random_state=seed)).pdf(x)
+    assert integrate.trapezoid(np.abs(density - truth.pdf(x)), x) < 0.06
+    assert len(signal.find_peaks(density, prominence=0.1 * density.max())[0]) == 2
 
 
 def test_a_gaussian_needs_two_terms_that_match_its_moments():
