@@ -11,6 +11,7 @@ from .analysis import Analysis as Analysis
 from .classification.classifier import DensityClassifier as DensityClassifier
 from .classification.evaluation import Evaluation as Evaluation
 from .classification.evaluation import evaluate as evaluate
+from .classification.priors import MagnitudePrior as MagnitudePrior
 from .classification.ranking import filter_gains as filter_gains
 from .classification.ranking import rank_filters as rank_filters
 from .classification.ranking import ranking_table as ranking_table
@@ -46,6 +47,7 @@ from .regions.kinds import RowList as RowList
 from .regions.sky import Sky as Sky
 from .scoring.files import score_files as score_files
 from .scoring.rows import score_catalogue as score_catalogue
+from .scoring.sky import estimate_prior as estimate_prior
 from .storage.archive import load as load
 from .storage.archive import save as save
 from .tables.export import write_table as write_table

@@ -11,7 +11,7 @@ import pandas as pd
 from pdfe.classification.classifier import DensityClassifier
 from pdfe.classification.evaluation import Evaluation, evaluate_on, split_test_rows
 from pdfe.classification.labelled import Labelled, number_objects
-from pdfe.classification.purity import require_prior
+from pdfe.classification.priors import MagnitudePrior, Prior, require_prior
 from pdfe.classification.ranking import Subset, rank_on, ranking_table
 from pdfe.classification.rules import AtThreshold, BestJ, ForPurity, Rule
 from pdfe.conditional.predictor import Predictor
@@ -75,7 +75,7 @@ class Analysis:
         The paper's strips per axis.
     roles : dict, optional
         Corrections to what the columns are taken for, as for `guess_roles`.
-    prior : float, optional
+    prior : float or MagnitudePrior, optional
         The target's share of the objects to be scored; by default its share of the catalogue.
     rule : BestJ, ForPurity or AtThreshold, optional
         How the threshold is chosen; by default `BestJ()`.
@@ -109,7 +109,7 @@ class Analysis:
         estimator: str = "adaptive",
         strips: int | None = None,
         roles: Roles | Corrections | None = None,
-        prior: float | None = None,
+        prior: Prior = None,
         rule: Rule | None = None,
         predict: str | None = None,
     ) -> None:
@@ -334,7 +334,7 @@ class Analysis:
             "roles": {},
         }
         arguments = ["catalogue"] + [
-            f"{name}=pdfe.{value!r}" if name == "rule" else f"{name}={value!r}"
+            f"{name}=pdfe.{value!r}" if isinstance(value, Rule | MagnitudePrior) else f"{name}={value!r}"
             for name, value in self._choices().items()
             if value != defaults.get(name)
         ]

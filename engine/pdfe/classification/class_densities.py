@@ -1,7 +1,7 @@
 """A density for each class, and the two things read off them: their ratio and their sum."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -25,6 +25,7 @@ class ClassDensities:
 
     densities: dict[Any, IncompleteDensity]
     shares: dict[Any, float]
+    by_band: dict[int, Any] = field(default_factory=dict, repr=False)  # what was worked out for priors
 
     @classmethod
     def fit(

@@ -11,12 +11,14 @@ from sklearn.base import ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, has_fit_parameter
 
-from pdfe.classification.borrowing import must_borrow, shared_kernels
-from pdfe.classification.class_densities import ClassDensities
-from pdfe.classification.guard import Guard, Verdicts
+from pdfe.classification.brightness import Brightness, find_band, usual_band
+from pdfe.classification.fitting import Trial, fit_classes
+from pdfe.classification.guard import Verdicts
 from pdfe.classification.labelled import Labelled
 from pdfe.classification.labels import find_target, pool
-from pdfe.classification.purity import Expected, HeldOut, require_prior
+from pdfe.classification.priors import MagnitudePrior, Prior, by_magnitude, require_prior
+from pdfe.classification.purity import Expected, HeldOut
+from pdfe.classification.reweighting import Reweighting, ScoreCounts
 from pdfe.classification.roc import trace_roc, youden_threshold
 from pdfe.classification.rows import Rows
 from pdfe.core.base import Density, Estimator
@@ -28,8 +30,6 @@ from pdfe.incomplete.density import least_rows, require_no_infinities
 from pdfe.photometry.cuts import Cuts
 from pdfe.photometry.matching import variables_for
 from pdfe.photometry.variables import Variables
-
-HELD_OUT_SHARE = 1 / 3
 
 
 class DensityClassifier(ClassifierMixin, Estimator):
@@ -48,8 +48,9 @@ class DensityClassifier(ClassifierMixin, Estimator):
         What is fitted to each class; `AdaptiveProduct()` by default.
     target : optional
         The class to select. With two classes it may be left out, and is then the second (True, or 1).
-    prior : float, optional
+    prior : float or MagnitudePrior, optional
         The target's share of the objects to be scored, for probabilities; by default its share of `y`.
+        A prior by magnitude also changes the ratio, since it changes how each class is spread.
     variables : Variables, optional
         With it, X is any table that has its columns.
     refit : bool
@@ -74,6 +75,8 @@ class DensityClassifier(ClassifierMixin, Estimator):
         The ratio with the highest J on the held-out rows; 0.5 if there were too few to spare.
     held_out_auc_, held_out_j_ : float
         The AUC and that J on those rows, or NaN.
+    purity_ : float or None
+        The purity for which the threshold was set, if it was.
 
     Examples
     --------
@@ -88,7 +91,7 @@ class DensityClassifier(ClassifierMixin, Estimator):
         self,
         density: Density | None = None,
         target: Any = None,
-        prior: float | None = None,
+        prior: Prior = None,
         variables: Variables | None = None,
         refit: bool = True,
         random_state: int = 0,
@@ -217,14 +220,7 @@ class DensityClassifier(ClassifierMixin, Estimator):
         Verdicts
             With `log_ratio`, `typicality`, `extrapolated`, `refused`, and the `refusals` by reason.
         """
-        check_is_fitted(self)
-        if self.variables_ is None:
-            self._points(X, finite=False)  # for scikit-learn's message about the number of columns
-            return assess_rows(self, self._read(X, errors, None))
-        needs_errors = errors is None and has_fit_parameter(self._density(), "errors")
-        wanted = self.variables_ if needs_errors else replace(self.variables_, errors=None)
-        rows = self._read(X, errors, variables_for(wanted, X))
-        return assess_rows(self, replace(rows, variables=self.variables_))
+        return assess_rows(self, self.read_fitted(X, errors))
 
     def expected(self) -> Expected | None:
         """What a list of this classifier's candidates will be like, at its threshold and prior.
@@ -236,15 +232,47 @@ class DensityClassifier(ClassifierMixin, Estimator):
             prints as a sentence. None if no rows were held out.
         """
         check_is_fitted(self)
-        return None if self.held_out_ is None else self.held_out_.expected(self.threshold_, self.prior_)
+        held_out = self._held_out()
+        return held_out and held_out.expected(self.threshold_, self.prior_)
 
-    def deciding_at(self, threshold: float, prior: float | None) -> Self:
+    def with_prior(self, prior: Prior, purity: float | None = None) -> Self:
+        """A copy for objects among which the classes have other shares. Nothing is fitted again.
+
+        Parameters
+        ----------
+        prior : float, MagnitudePrior or None
+            As for the class.
+        purity : float, optional
+            Set the threshold for this purity at the new prior. By default a classifier that was made for a
+            purity keeps that, and any other keeps its threshold.
+
+        Returns
+        -------
+        DensityClassifier
+
+        Raises
+        ------
+        InputError
+            If the held-out rows cannot promise the purity. The message gives the highest that they can.
+        """
+        check_is_fitted(self)
+        other, purity = self.deciding_at(self.threshold_, prior), self.purity_ if purity is None else purity
+        share = other.prior_  # which also checks the prior's band and classes
+        if purity is not None:
+            if (held_out := other._held_out()) is None:
+                raise InputError(
+                    "The model has no record of its purity under this prior. Fit it with the prior."
+                )
+            other.threshold_, other.purity_ = held_out.promising(purity, share), purity
+        return other
+
+    def deciding_at(self, threshold: float, prior: Prior) -> Self:
         """A copy with another threshold and prior. It shares the densities, so nothing is fitted again.
 
         Parameters
         ----------
         threshold : float
-        prior : float or None
+        prior : float, MagnitudePrior or None
 
         Returns
         -------
@@ -252,12 +280,14 @@ class DensityClassifier(ClassifierMixin, Estimator):
         """
         require_prior(prior)
         other = copy(self)
-        other.threshold_, other.prior = threshold, prior
+        other.threshold_, other.prior, other.purity_ = threshold, prior, None
         return other
 
     @property
     def prior_(self) -> float:
-        """The prior in force."""
+        """The target's share of all objects, under the prior in force."""
+        if isinstance(self.prior, MagnitudePrior):
+            return Reweighting(self.prior, brightness_of(self, self.prior.band)).share
         return self.shares_[self.target_] if self.prior is None else self.prior
 
     def read(self, X: Table, errors: Table | None = None) -> Rows:
@@ -275,6 +305,25 @@ class DensityClassifier(ClassifierMixin, Estimator):
         if variables is None and (names := as_matrix(X)[1]):
             variables = replace(Variables.describe(X, names), errors=None)
         return self._read(X, errors, variables)
+
+    def read_fitted(self, X: Table, errors: Table | None = None) -> Rows:
+        """Check rows that are to be scored, and convert them to the magnitudes that were fitted.
+
+        Parameters
+        ----------
+        X, errors : as for `fit`
+
+        Returns
+        -------
+        Rows
+        """
+        check_is_fitted(self)
+        if self.variables_ is None:
+            self._points(X, finite=False)  # for scikit-learn's message about the number of columns
+            return self._read(X, errors, None)
+        needs_errors = errors is None and has_fit_parameter(self._density(), "errors")
+        wanted = self.variables_ if needs_errors else replace(self.variables_, errors=None)
+        return replace(self._read(X, errors, variables_for(wanted, X)), variables=self.variables_)
 
     def fit_labelled(self, labelled: Labelled) -> Self:
         """`fit`, on rows that have been checked.
@@ -294,36 +343,15 @@ class DensityClassifier(ClassifierMixin, Estimator):
         rows, classes, codes = labelled.rows, labelled.classes, labelled.codes
         target, counts = find_target(classes, self.target), np.bincount(codes)
         groups = pool(classes, counts, target, least_rows(len(rows.columns)))
-        totals = np.bincount(codes, rows.weights)
-        shares = {name: float(totals[members].sum() / totals.sum()) for name, members in groups.items()}
-
-        def by_class(part: Labelled) -> dict[Any, Rows]:
-            return {name: part.rows[np.isin(part.codes, members)] for name, members in groups.items()}
-
-        smallest = min(counts[members].sum() for members in groups.values())
-        can_hold_out = smallest >= least_rows(len(rows.columns))
-        seen, unseen = self._hold_out(labelled, smallest) if can_hold_out else (labelled, labelled)
-        density, all_rows, seen_rows = self._density(), by_class(labelled), by_class(seen)
-        shared = shared_kernels([*seen_rows.values()]) if must_borrow(density, [*all_rows.values()]) else None
-        fitted, is_target = ClassDensities.fit(density, seen_rows, shares, shared), unseen.codes == target
-        guard, verdicts = Guard.unset(rows, codes == target).calibrated(fitted, unseen.rows, is_target)
-        if self.refit and can_hold_out:
-            fitted = ClassDensities.fit(density, all_rows, shares, shared)
-        self.class_densities_ = fitted
-        self.densities_ = {name: each.density_ for name, each in fitted.densities.items()}
-        self.gaps_ = {name: each.gaps_ for name, each in fitted.densities.items() if each.gaps_}
-        self.threshold_, self.held_out_auc_, self.held_out_j_, self.held_out_ = 0.5, np.nan, np.nan, None
-        if can_hold_out:
-            roc = trace_roc(is_target, verdicts.log_ratio, unseen.rows.weights)
-            self.threshold_, self.held_out_ = (
-                youden_threshold(roc),
-                HeldOut.of(roc, is_target, unseen.rows.weights),
-            )
-            self.held_out_auc_, self.held_out_j_ = roc.auc, float(roc.j.max())
+        fitted, guard, trial = fit_classes(labelled, groups, self._density(), self.refit, self.random_state)
         self.classes_, self.class_counts_, self.target_ = classes, counts, classes.tolist()[target]
         self.members_ = {name: classes[members].tolist() for name, members in groups.items()}
-        self.shares_, self.guard_, self.variables_ = shares, guard, rows.variables
+        self.class_densities_, self.shares_, self.guard_ = fitted, fitted.shares, guard
+        self.densities_ = {name: each.density_ for name, each in fitted.densities.items()}
+        self.gaps_ = {name: each.gaps_ for name, each in fitted.densities.items() if each.gaps_}
+        self.variables_ = rows.variables
         self._remember_columns(rows.names, len(rows.columns))
+        self._learn_from(trial)
         return self
 
     def __sklearn_tags__(self) -> Tags:
@@ -352,18 +380,52 @@ class DensityClassifier(ClassifierMixin, Estimator):
         require_no_infinities(magnitudes, variables.columns if variables else None)
         return Rows(magnitudes, variables, errors)
 
-    def _hold_out(self, labelled: Labelled, smallest_class: int) -> tuple[Labelled, Labelled]:
-        """The rows for the densities that set the threshold, and the rows that it is set on."""
-        # Densities that are only a pilot need not see much of a large catalogue, unless a class is rare.
-        share = max(90 / np.sqrt(len(labelled)), 2000 / smallest_class) if self.refit else 1
-        seen, unseen = labelled.split(max(HELD_OUT_SHARE, 1 - share), self.random_state)
-        if len(unseen) > len(seen):
-            unseen = unseen.split(len(seen) / len(unseen), self.random_state)[1]
-        return seen, unseen
+    def _learn_from(self, trial: Trial | None) -> None:
+        self.threshold_, self.held_out_auc_, self.held_out_j_ = 0.5, np.nan, np.nan
+        self.purity_: float | None = None
+        self.held_out_: HeldOut | None = None
+        self.held_out_prior_: MagnitudePrior | None = None  # the prior under which `held_out_` was traced
+        self.score_counts_: ScoreCounts | None = None
+        reweighting = reweighting_of(self)
+        if trial is not None:
+            is_target, weights = trial.groups == 0, trial.rows.weights
+            roc = trace_roc(is_target, trial.verdicts.log_ratio, weights)
+            self.threshold_, self.held_out_ = youden_threshold(roc), HeldOut.of(roc, is_target, weights)
+            self.held_out_auc_, self.held_out_j_ = roc.auc, float(roc.j.max())
+            band = (
+                reweighting.brightness.band if reweighting else usual_band(self.guard_, trial.rows.magnitudes)
+            )
+            self.score_counts_ = ScoreCounts.of(brightness_of(self, band), trial)
+
+    def _held_out(self) -> HeldOut | None:
+        """What the held-out rows promise under the present prior."""
+        if by_magnitude(self.prior) == self.held_out_prior_:
+            return self.held_out_
+        reweighting = reweighting_of(self)
+        return self.score_counts_ and self.score_counts_.held_out(self.class_densities_, reweighting)
 
 
 def assess_rows(classifier: DensityClassifier, rows: Rows) -> Verdicts:
-    return classifier.guard_.assess(classifier.class_densities_, rows)
+    verdicts, reweighting = (
+        classifier.guard_.assess(classifier.class_densities_, rows),
+        reweighting_of(classifier),
+    )
+    return reweighting.verdicts(rows.magnitudes, verdicts) if reweighting else verdicts
+
+
+def brightness_of(classifier: DensityClassifier, band: Any = None) -> Brightness:
+    """The classifier's measure of brightness in a band; by default that of its held-out rows."""
+    check_is_fitted(classifier)
+    densities, guard, counts = classifier.class_densities_, classifier.guard_, classifier.score_counts_
+    if band is None:
+        band = counts.band if counts else usual_band(guard)
+    place = find_band(band, classifier.variables_, classifier.n_features_in_)
+    return densities.by_band.setdefault(place, Brightness(densities, guard, place))
+
+
+def reweighting_of(classifier: DensityClassifier) -> Reweighting | None:
+    prior = by_magnitude(classifier.prior)
+    return prior and Reweighting(prior, brightness_of(classifier, prior.band))
 
 
 def log_joint(classifier: DensityClassifier, verdicts: Verdicts) -> Floats:

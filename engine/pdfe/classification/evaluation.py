@@ -1,20 +1,26 @@
 """How well a classifier does on test rows that neither its densities nor its threshold saw."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
-from scipy.special import betaincinv, expit
+from scipy.special import expit, logit
 from sklearn.base import clone
 
-from pdfe.classification.classifier import DensityClassifier, assess_rows
+from pdfe.classification.brightness import usual_band
+from pdfe.classification.classifier import DensityClassifier, brightness_of, reweighting_of
+from pdfe.classification.fitting import Trial
 from pdfe.classification.labelled import Labelled
-from pdfe.classification.purity import Expected, HeldOut, purity_at, require_prior
+from pdfe.classification.priors import MagnitudePrior, Prior, by_magnitude, require_prior
+from pdfe.classification.purity import Expected, HeldOut, purity_at
+from pdfe.classification.reliability import binned_shares
+from pdfe.classification.reweighting import ScoreCounts
 from pdfe.classification.roc import Roc, trace_roc
 from pdfe.classification.rules import AtThreshold, ForPurity, Rule
 from pdfe.core.validation import Floats, Ints, Table
+from pdfe.core.weights import as_weights
 from pdfe.errors import InputError
 
 TEST_SHARE = 0.3
@@ -53,6 +59,8 @@ class Evaluation:
         The exact curve: `fpr`, `tpr` and `thresholds`.
     held_out : HeldOut
         The curve from which purities are promised.
+    trial : optional
+        The rows and the classes' densities there, for trying another prior by magnitude.
 
     Examples
     --------
@@ -72,6 +80,7 @@ class Evaluation:
     weights: Floats
     roc: Roc
     held_out: HeldOut
+    trial: Trial | None = field(default=None, repr=False)
 
     @classmethod
     def of(
@@ -115,7 +124,7 @@ class Evaluation:
         """
         return self.ratio >= self._threshold(threshold)
 
-    def at(self, threshold: float | None = None, prior: float | None = None) -> Measures:
+    def at(self, threshold: float | None = None, prior: Prior = None) -> Measures:
         """The measures at a threshold.
 
         Parameters
@@ -143,7 +152,7 @@ class Evaluation:
             purity=float(self.purity(recall, fpr, prior)) if tp + fp else np.nan,
         )
 
-    def expected(self, threshold: float | None = None, prior: float | None = None) -> Expected:
+    def expected(self, threshold: float | None = None, prior: Prior = None) -> Expected:
         """What a list of candidates among fresh rows will be like.
 
         Parameters
@@ -157,7 +166,7 @@ class Evaluation:
         """
         return self.held_out.expected(self._threshold(threshold), self._prior(prior))
 
-    def threshold_for_purity(self, purity: float, prior: float | None = None) -> float | None:
+    def threshold_for_purity(self, purity: float, prior: Prior = None) -> float | None:
         """The lowest threshold at which fresh rows will have a purity, at least nine times in ten.
 
         Parameters
@@ -172,7 +181,7 @@ class Evaluation:
         """
         return self.held_out.threshold_for_purity(purity, self._prior(prior))
 
-    def highest_purity(self, prior: float | None = None) -> float:
+    def highest_purity(self, prior: Prior = None) -> float:
         """The highest purity for which `threshold_for_purity` has an answer.
 
         Parameters
@@ -186,14 +195,15 @@ class Evaluation:
         """
         return self.held_out.highest_purity(self._prior(prior))
 
-    def decided_by(self, rule: Rule, prior: float | None = None) -> "Evaluation":
+    def decided_by(self, rule: Rule, prior: Prior = None) -> "Evaluation":
         """The same scores, with a classifier whose threshold follows a rule. Nothing is fitted again.
 
         Parameters
         ----------
         rule : BestJ, ForPurity or AtThreshold
-        prior : float, optional
-            The new classifier's prior.
+        prior : float or MagnitudePrior, optional
+            The new classifier's prior. One by magnitude changes the ratios, and weights the test rows so
+            that they stand for its objects.
 
         Returns
         -------
@@ -204,18 +214,41 @@ class Evaluation:
         InputError
             If the test rows cannot promise the purity. The message gives the highest that they can.
         """
-        classifier = self.classifier.deciding_at(self.classifier.threshold_, prior)
+        threshold = rule.threshold if isinstance(rule, AtThreshold) else self.classifier.threshold_
+        classifier = self.classifier.deciding_at(threshold, prior)
         decided = replace(self, classifier=classifier)
-        if isinstance(rule, AtThreshold):
-            classifier.threshold_ = rule.threshold
-        elif isinstance(rule, ForPurity):
-            if (threshold := decided.threshold_for_purity(rule.purity)) is None:
+        if by_magnitude(prior) != by_magnitude(self.classifier.prior):
+            if self.trial is None:
                 raise InputError(
-                    f"The test rows support no threshold for {100 * rule.purity:g}% purity at this prior, "
-                    f"only for {decided.highest_purity():.0%}; add filters or rows, or ask for less."
+                    "These scores were not made by `evaluate`, so they take no prior by magnitude."
                 )
-            classifier.threshold_, classifier.held_out_ = threshold, self.held_out
+            decided = _evaluation(classifier, self.test, self.labels, self.trial)
+        if isinstance(rule, ForPurity):
+            classifier.threshold_ = decided.held_out.promising(rule.purity, decided._prior(None))
+            classifier.purity_ = rule.purity
         return decided
+
+    def reliability(self, bins: int = 10, prior: Prior = None) -> pd.DataFrame:
+        """Whether the probabilities come true: the share of the target among test rows that were given each.
+
+        Parameters
+        ----------
+        bins : int
+            Of equal width, from 0 to 1.
+        prior : as for `at`
+            The rows are weighted so that the target has this share.
+
+        Returns
+        -------
+        DataFrame
+            For each occupied bin: the mean probability, the share, its 68% interval from low to high, and
+            the count of rows.
+        """
+        share, own = self._prior(prior), np.average(self.truth, weights=self.weights)
+        weights = self.weights * np.where(self.truth, share / own, (1 - share) / (1 - own))
+        probability = expit(self.log_ratio + logit(share))
+        table = binned_shares(probability, self.truth, weights, np.linspace(0, 1, bins + 1))
+        return table.rename(columns={"mean": "probability"})[["probability", "share", "low", "high", "count"]]
 
     def completeness(self, by: ArrayLike, threshold: float | None = None, bins: int = 20) -> pd.DataFrame:
         """The share of the target that is selected, in bins of a quantity such as magnitude or redshift.
@@ -239,20 +272,11 @@ class Evaluation:
         values, weights, selected = values[known], self.weights[known], self.selected(threshold)[known]
         # A few wild values must not squeeze all the others into one bin.
         span = tuple(np.quantile(values, [0.002, 0.998], method="nearest")) if len(values) else None
-        count, edges = np.histogram(values, bins, span)
-        total, squares, found = (
-            np.histogram(values, bins, span, weights=each)[0][count > 0]
-            for each in (weights, weights**2, weights * selected)
-        )
-        left, right, count = (column[count > 0] for column in (edges[:-1], edges[1:], count))
-        share, effective = found / total, total**2 / squares
-        low, high = betaincinv(share * effective + 0.5, (1 - share) * effective + 0.5, [[0.16], [0.84]])
-        columns = {"left": left, "centre": (left + right) / 2, "right": right, "count": count}
-        return pd.DataFrame(
-            columns | {"completeness": share, "low": np.minimum(low, share), "high": np.maximum(high, share)}
-        )
+        table = binned_shares(values, selected, weights, np.histogram_bin_edges(values, bins, span))
+        table = table.assign(centre=(table["left"] + table["right"]) / 2, completeness=table["share"])
+        return table[["left", "centre", "right", "count", "completeness", "low", "high"]]
 
-    def purity(self, tpr: Any, fpr: Any, prior: float | None = None) -> Any:
+    def purity(self, tpr: Any, fpr: Any, prior: Prior = None) -> Any:
         """The precision at given rates of true and false positives.
 
         Parameters
@@ -269,9 +293,14 @@ class Evaluation:
     def _threshold(self, threshold: float | None) -> float:
         return self.classifier.threshold_ if threshold is None else threshold
 
-    def _prior(self, prior: float | None) -> float:
+    def _prior(self, prior: Prior) -> float:
         require_prior(prior)
-        return prior or self.classifier.prior or float(np.average(self.truth, weights=self.weights))
+        prior = prior or self.classifier.prior
+        if not isinstance(prior, MagnitudePrior):
+            return prior or float(np.average(self.truth, weights=self.weights))
+        if prior != self.classifier.prior:
+            raise InputError("A prior by magnitude changes the scores. Apply it first, with `decided_by`.")
+        return self.classifier.prior_
 
 
 def evaluate(
@@ -313,8 +342,26 @@ def evaluate(
 
 def evaluate_on(classifier: DensityClassifier, train: Labelled, test: Labelled) -> Evaluation:
     model = clone(classifier).fit_labelled(train)
-    log_ratio = assess_rows(model, test.rows).log_ratio
-    return Evaluation.of(model, test.positions, test.labels, log_ratio, test.rows.weights)
+    verdicts = model.guard_.assess(model.class_densities_, test.rows)
+    places = {name: place for place, members in enumerate(model.members_.values()) for name in members}
+    # A class too rare to have training rows counts with the rarest that has.
+    groups = np.array([places.get(name, len(model.members_) - 1) for name in test.classes.tolist()])
+    trial = Trial(test.rows, groups[test.codes], verdicts)
+    band = model.score_counts_.band if model.score_counts_ else usual_band(model.guard_, test.rows.magnitudes)
+    model.score_counts_ = ScoreCounts.of(brightness_of(model, band), trial)
+    return _evaluation(model, test.positions, test.labels, trial)
+
+
+def _evaluation(model: DensityClassifier, test: Ints, labels: NDArray[Any], trial: Trial) -> Evaluation:
+    """The evaluation under the model's prior. The model's own statement of purity then rests on it too."""
+    (rows, groups, verdicts), weights = trial, trial.rows.weights
+    if reweighting := reweighting_of(model):
+        verdicts = reweighting.verdicts(rows.magnitudes, verdicts)
+        factors = reweighting.weights(reweighting.brightness.of(rows.magnitudes), groups)
+        weights = as_weights(factors if weights is None else factors * weights, len(rows))
+    result = replace(Evaluation.of(model, test, labels, verdicts.log_ratio, weights), trial=trial)
+    model.held_out_, model.held_out_prior_ = result.held_out, by_magnitude(model.prior)
+    return result
 
 
 def split_test_rows(

@@ -37,6 +37,14 @@ class Verdicts(NamedTuple):
     def refused(self) -> NDArray[np.bool_]:
         return np.any(list(self.refusals.values()), axis=0)
 
+    def with_logs(self, logs: Floats, log_others: Floats) -> "Verdicts":
+        """The verdicts for these densities, but that no refused row looks like the target."""
+        logs, log_ratio = logs.copy(), logs[0] - log_others
+        lowered = self.refused & (log_ratio > _REFUSED_LOG_RATIO)
+        log_ratio[lowered] = _REFUSED_LOG_RATIO
+        logs[0, lowered] = log_others[lowered] + _REFUSED_LOG_RATIO
+        return self._replace(logs=logs, log_ratio=log_ratio)
+
 
 @dataclass(frozen=True, eq=False)
 class Guard:
@@ -114,12 +122,10 @@ class Guard:
             refusals[reason] = slipped & (evidence.slip_columns == column)
         typicality = np.interp(evidence.level, self.levels, np.linspace(0, 1, len(self.levels)))
         typicality[np.any([*too_far.values(), evidence.empty], axis=0)] = 0
-        logs, log_ratio = evidence.logs.copy(), evidence.log_ratio.copy()
-        verdicts = Verdicts(logs, log_ratio, typicality, evidence.slid.extrapolated, refusals)
-        lowered = verdicts.refused & (log_ratio > _REFUSED_LOG_RATIO)
-        log_ratio[lowered] = _REFUSED_LOG_RATIO
-        logs[0, lowered] = evidence.log_others[lowered] + _REFUSED_LOG_RATIO
-        return verdicts
+        verdicts = Verdicts(
+            evidence.logs, evidence.log_ratio, typicality, evidence.slid.extrapolated, refusals
+        )
+        return verdicts.with_logs(evidence.logs, evidence.log_others)
 
 
 class _Evidence:

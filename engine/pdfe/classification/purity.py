@@ -48,10 +48,14 @@ class HeldOut:
     @classmethod
     def of(cls, roc: Roc, truth: NDArray[np.bool_], weights: Floats | None) -> "HeldOut":
         weights = np.ones(len(truth)) if weights is None else weights
+        return cls.thinned(roc, effective_rows(weights[truth]), effective_rows(weights[~truth]))
+
+    @classmethod
+    def thinned(cls, roc: Roc, positives: float, negatives: float) -> "HeldOut":
         # Of ratios that round alike, a threshold can select only all.
         reachable = roc.thresholds > np.append(roc.thresholds[1:], -1)
         roc = Roc(*(column[reachable] for column in roc))
-        return cls(roc.thinned(_KEPT_POINTS), effective_rows(weights[truth]), effective_rows(weights[~truth]))
+        return cls(roc.thinned(_KEPT_POINTS), positives, negatives)
 
     def expected(self, threshold: float, prior: float) -> Expected:
         reached = np.flatnonzero(self.roc.thresholds >= threshold)
@@ -66,6 +70,15 @@ class HeldOut:
             raise InputError(f"Purity is a share between 0 and 1, not {purity}.")
         enough = self.roc.thresholds[self._least_purity(self.roc.tpr, self.roc.fpr, prior) >= purity]
         return float(enough[-1]) if len(enough) else None
+
+    def promising(self, purity: float, prior: float) -> float:
+        """`threshold_for_purity`, or else an error that gives the highest purity on offer."""
+        if (threshold := self.threshold_for_purity(purity, prior)) is None:
+            raise InputError(
+                f"The test rows support no threshold for {100 * purity:g}% purity at this prior, "
+                f"only for {self.highest_purity(prior):.0%}; add filters or rows, or ask for less."
+            )
+        return threshold
 
     def highest_purity(self, prior: float) -> float:
         """The highest whole percentage, as a share, for which `threshold_for_purity` has an answer."""
@@ -83,11 +96,6 @@ class HeldOut:
 def purity_at(tpr: Any, fpr: Any, prior: float) -> Any:
     """The precision at these rates (numbers or arrays) if the target's share is `prior`."""
     return prior * tpr / (prior * tpr + (1 - prior) * fpr)
-
-
-def require_prior(prior: float | None) -> None:
-    if prior is not None and not 0 < prior < 1:
-        raise InputError(f"The prior is the target's share of all objects, between 0 and 1, not {prior}.")
 
 
 def _lower_limit(rate: Any, rows: float, risk: float) -> Any:

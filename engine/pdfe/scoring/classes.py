@@ -63,6 +63,11 @@ class ClassScorer(Scorer):
         ]
         return pa.table(columns, self.added)
 
+    def readable(self, rows: pd.DataFrame, match: Match) -> Rows:
+        """The rows that pass the cuts and have no bad cell, as the model takes them."""
+        read, faults = self._read(rows, match)
+        return read[first_faults(faults, len(rows)) < 0]
+
     def selected(self, scores: pa.Table) -> pa.ChunkedArray:
         return pc.equal(scores["predicted"], self.model.target_).fill_null(False)
 

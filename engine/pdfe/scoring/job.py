@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 
+import pandas as pd
 import pyarrow as pa
 
 from pdfe.errors import InputError
@@ -91,6 +92,14 @@ class Job:
         # Reading and writing use one core each, so they run beside the scoring.
         with _ahead(chain([file.first], file.rest)) as batches, _ahead(each(batches)) as results:
             yield results
+
+    def frames(self, file: Opened) -> Iterator[tuple[pd.DataFrame, Match]]:
+        """The columns that the model reads, batch by batch, and how they are to be read."""
+        sample, elements = telling_sample(file.first, file.source, file.member)
+        with _naming(file.member.path):
+            match = self.scorer.match(to_frame(sample))
+        for batch in chain([file.first], file.rest):
+            yield to_frame(split_vectors(batch, elements).select(match.columns)), match
 
     def _with_scores(self, batch: pa.Table, match: Match, elements: Elements, tally: Tally) -> pa.Table:
         rows = to_frame(split_vectors(batch, elements).select(match.columns), copy=False)

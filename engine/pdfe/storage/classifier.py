@@ -11,6 +11,7 @@ from pdfe.photometry.variables import Variables
 from pdfe.storage.densities import DENSITY, UNFITTED_DENSITY
 from pdfe.storage.guard import GUARD, HELD_OUT
 from pdfe.storage.incomplete import GAPS
+from pdfe.storage.priors import MAGNITUDE_PRIOR, PRIOR, SCORE_COUNTS
 from pdfe.storage.schema import DictOf, Estimator, Field, ListOf, Maybe
 from pdfe.storage.values import Array, Flag, Integer, Label, Labels, Number, require, require_shapes
 from pdfe.storage.variables import CUTS, VARIABLES
@@ -44,6 +45,9 @@ def _check_columns(model: DensityClassifier) -> None:
         require(list(gaps) == list(model.densities_), "either every density has its gaps, or none")
         widths = {len(each.mixture.centre) for each in gaps.values()}
         require(widths == {model.n_features_in_}, "a mixture has other columns")
+    if counts := getattr(model, "score_counts_", None):
+        fits = counts.band < model.n_features_in_ and len(counts.logs) == len(model.densities_)
+        require(fits, "the counts of scores are of another model")
     if guard := getattr(model, "guard_", None):
         require(len(guard.trained.low) == model.n_features_in_, "the guard has other columns")
 
@@ -59,7 +63,8 @@ def _complete(model: DensityClassifier) -> None:
     )
     if not hasattr(model, "guard_"):
         model.guard_ = Guard.from_draws(model.class_densities_, model.variables_)
-    model.held_out_ = getattr(model, "held_out_", None)
+    for name in ("held_out_", "held_out_prior_", "score_counts_", "purity_"):
+        setattr(model, name, getattr(model, name, None))
 
 
 def _check(model: DensityClassifier) -> None:
@@ -74,7 +79,7 @@ CLASSIFIER = Estimator(
     settings={
         "density": Maybe(UNFITTED_DENSITY),
         "target": Maybe(Label()),
-        "prior": Maybe(Number(0, 1)),
+        "prior": Maybe(PRIOR),
         "variables": Maybe(VARIABLES),
         "refit": Flag(),
         "random_state": Maybe(Integer(0, math.inf)),
@@ -92,6 +97,9 @@ CLASSIFIER = Estimator(
         "held_out_auc": Number(finite=False),
         "held_out_j": Number(finite=False),
         "held_out": Field(Maybe(HELD_OUT), optional=True),
+        "held_out_prior": Field(Maybe(MAGNITUDE_PRIOR), optional=True),
+        "score_counts": Field(Maybe(SCORE_COUNTS), optional=True),
+        "purity": Field(Maybe(Number(0, 1)), optional=True),
         "variables": Field(Maybe(VARIABLES), optional=True),
         "guard": Field(GUARD, optional=True),
     },
