@@ -21,7 +21,7 @@ from pdfe.classification.roc import trace_roc
 from pdfe.core.validation import Floats, Ints, quoted
 from pdfe.errors import InputError
 
-_LOG_STEP, _LOWEST_LOG = 0.2, -25.0
+_LOG_STEP, _LOWEST_LOG = 0.25, -16.0
 _CELLS_PER_STEP = 4
 
 
@@ -41,7 +41,7 @@ class ScoreCounts:
         rows, groups, verdicts = trial
         cell = brightness.step / _CELLS_PER_STEP
         logs = np.maximum(verdicts.logs - verdicts.logs.max(axis=0), _LOWEST_LOG)
-        logs[0, verdicts.refused] = 2 * _LOWEST_LOG  # no prior makes them candidates
+        logs[0, verdicts.refused] = 4 * _LOWEST_LOG  # no prior makes them candidates
         magnitudes = np.clip(brightness.of(rows.magnitudes), *brightness.span)
         cells = np.vstack([groups, np.round(magnitudes / cell), np.round(logs / _LOG_STEP)]).astype(np.int64)
         keys = np.random.default_rng(0).integers(2**62, size=len(cells)) @ cells

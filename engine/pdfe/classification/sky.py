@@ -6,8 +6,9 @@ The shares are those that make the objects most likely, given each class's colou
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.interpolate import BSpline
 from scipy.optimize import minimize
-from scipy.special import softmax
+from scipy.special import expit, softmax
 
 from pdfe.classification.brightness import Brightness
 from pdfe.classification.priors import MagnitudePrior
@@ -18,8 +19,10 @@ from pdfe.photometry.depth import FARTHEST_SLIDE
 
 LEAST_ROWS = 100
 _ROWS_PER_STEP = 8000
-# How much the log odds of a class may change, and bend, from one step of magnitude to the next.
-_SLOPE, _BEND = 1.0, 0.15
+# The usual size of a class's log odds, of their change in a step of magnitude, and of the change in that.
+# Number counts are near power laws, so they bend little. The other classes may bend more: a catalogue's
+# selection can mix them unevenly, and they are common enough to show it.
+_LEVEL, _SLOPE, _TARGET_BEND, _OTHER_BEND = 10.0, 1.0, 0.05, 0.3
 _LEAST_SHARE = 1e-6
 
 
@@ -67,7 +70,7 @@ def fit_prior(sample: SkySample, brightness: Brightness, band: str | int) -> Mag
         )
     values, steps = sample.rows.magnitudes[usable], sample.steps[usable]
     kept, scored = (np.bincount(each, minlength=len(sample.totals)) for each in (sample.steps, steps))
-    occupied = slice(steps.min(), steps.max() + 1)
+    occupied = slice(max(steps.min() - 1, 0), steps.max() + 2)
     knots, counts = _knots(brightness)[occupied], (sample.totals * scored / np.maximum(kept, 1))[occupied]
     likelihoods = softmax(brightness.given(values, verdicts.logs[:, usable]), axis=0)
     shares = _likeliest_shares(likelihoods, brightness.of(values), knots)
@@ -84,32 +87,39 @@ def _knots(brightness: Brightness) -> Floats:
 
 
 def _likeliest_shares(likelihoods: Floats, magnitudes: Floats, knots: Floats) -> Floats:
-    """Shares (classes, knots) whose logs are linear between knots, and smooth where the rows say little."""
-    count = len(knots)
-    places = np.interp(magnitudes, knots, np.arange(count))
-    left = places.astype(np.int64)
-    right, beyond = np.minimum(left + 1, count - 1), places - left
+    """The shares, shape (classes, knots), that are likeliest and yet smooth where the rows say little.
+
+    The unknowns are curves that are linear between the knots: the target's log odds, and the log of each
+    other class's part of the rest.
+    """
+    classes, count = len(likelihoods), len(knots)
+    between = BSpline.design_matrix(magnitudes.clip(knots[0], knots[-1]), np.pad(knots, 1, "edge"), 1)
     slopes, bends = (np.diff(np.eye(count), order, axis=0) for order in (1, 2))
-    roughness = slopes.T @ slopes / _SLOPE**2 + bends.T @ bends / _BEND**2 + np.eye(count) / 10**2
-
-    def loss(flat: Floats) -> tuple[float, Floats]:
-        logs = flat.reshape(-1, count)
-        shares = softmax(logs[:, left] * (1 - beyond) + logs[:, right] * beyond, axis=0)
-        joint = shares * likelihoods
-        totals, penalty = joint.sum(axis=0), logs @ roughness
-        slope = [
-            np.bincount(left, excess * (1 - beyond), count) + np.bincount(right, excess * beyond, count)
-            for excess in shares - joint / totals
+    roughness = np.array(
+        [
+            np.eye(count) / _LEVEL**2 + slopes.T @ slopes / _SLOPE**2 + bends.T @ bends / bend**2
+            for bend in [_TARGET_BEND, *[_OTHER_BEND] * (classes - 1)]
         ]
-        return (penalty * logs).sum() / 2 - np.log(totals).sum(), (penalty + slope).ravel()
+    )
+    # In these units the loss is about as steep in every direction, and the search is short.
+    units = np.linalg.inv(np.linalg.cholesky(roughness + np.diag(0.05 * between.sum(axis=0))))
 
-    # Knots with few rows would otherwise take the search thousands of steps.
-    rows = np.bincount(np.round(places).astype(np.int64), minlength=count)
-    stretch = np.linalg.inv(np.linalg.cholesky(roughness + np.diag(0.05 * rows)))
+    def curves_of(point: Floats) -> Floats:
+        return np.einsum("ck,ckj->cj", point.reshape(classes, count), units)
 
-    def stretched_loss(flat: Floats) -> tuple[float, Floats]:
-        value, slope = loss(flat.reshape(-1, count) @ stretch)
-        return value, (slope.reshape(-1, count) @ stretch.T).ravel()
+    def loss(point: Floats) -> tuple[float, Floats]:
+        curves = curves_of(point)
+        shares = _shares(curves @ between.T)
+        totals = (shares * likelihoods).sum(axis=0)
+        posterior = shares * likelihoods / totals
+        shares[1:] *= posterior[1:].sum(axis=0) / shares[1:].sum(axis=0)
+        pull = np.einsum("ck,ckj->cj", curves, roughness)
+        slope = np.einsum("cj,ckj->ck", (shares - posterior) @ between + pull, units)
+        return (pull * curves).sum() / 2 - np.log(totals).sum(), slope.ravel()
 
-    best = minimize(stretched_loss, np.zeros(len(likelihoods) * count), jac=True, method="L-BFGS-B").x
-    return softmax(best.reshape(-1, count) @ stretch, axis=0)
+    return _shares(curves_of(minimize(loss, np.zeros(classes * count), jac=True, method="L-BFGS-B").x))
+
+
+def _shares(curves: Floats) -> Floats:
+    odds = curves[0].clip(-30, 30)
+    return np.vstack([expit(odds), expit(-odds) * softmax(curves[1:], axis=0)])
