@@ -9,6 +9,7 @@ import pdfe
 from pdfe.core.atomic import require_apart, require_free
 from pdfe_app.cli import options
 from pdfe_app.cli.console import engine_progress, note
+from pdfe_app.cli.priors import FORMS, parse_prior
 from pdfe_app.cli.training import read_analysis
 
 
@@ -34,8 +35,10 @@ def fit(
     cuts: options.Cuts = None,
     weights: options.Weights = None,
     prior: Annotated[
-        float | None,
-        _share_option("The target's share of the objects to be scored. Default: as in CATALOGUE."),
+        str | None,
+        Option(
+            metavar="SHARE", help=f"The target among the objects to be scored: {FORMS}. Default: as here."
+        ),
     ] = None,
     purity: Annotated[
         float | None, _share_option("Set the threshold for this purity at the prior. Default: the best J.")
@@ -70,7 +73,7 @@ def fit(
         target=target,
         weights=weights,
         estimator=estimator.value,
-        prior=prior,
+        prior=parse_prior(prior),
         rule=None if purity is None else pdfe.ForPurity(purity),
     )
     (_save_classifier if predict is None else _save_conditional)(analysis, output)

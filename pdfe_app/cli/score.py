@@ -1,13 +1,15 @@
 """`pdfe score`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option, echo
 
 import pdfe
+from pdfe.core.atomic import require_apart, require_free
 from pdfe_app.cli import options
 from pdfe_app.cli.console import note, progress_bar
+from pdfe_app.cli.priors import FORMS, SKY, with_prior
 
 
 def score(
@@ -28,6 +30,16 @@ def score(
     filters: Annotated[
         str | None,
         Option(metavar="NAMES", help="The catalogue's column for each of the model's, in its order."),
+    ] = None,
+    prior: Annotated[
+        str | None,
+        Option(metavar="SHARE", help=f"Another prior: {FORMS}; or {SKY}, to estimate it from CATALOGUES."),
+    ] = None,
+    purity: Annotated[
+        float | None, Option(metavar="SHARE", help="Set the threshold for this purity at the prior.")
+    ] = None,
+    save_model: Annotated[
+        Path | None, Option(metavar="MODEL", help="Also save the model with that prior and threshold.")
     ] = None,
     above: Annotated[
         float | None,
@@ -53,25 +65,38 @@ def score(
     Examples:
       pdfe score quasars.pdfe field.fits -o scored.fits
       pdfe score quasars.pdfe field.csv --candidates -o candidates.fits
+      pdfe score quasars.pdfe field.fits --prior sky --purity 0.8 --candidates -o candidates.fits
       pdfe score redshifts.pdfe field.fits --above 3 -o densities.hdf5
       pdfe score quasars.pdfe survey/ -o scored/ --scheduler tcp://127.0.0.1:8786
     """
     fitted = pdfe.load(model)
+    reading: dict[str, Any] = {
+        "filters": options.split_names(filters),
+        "roles": options.band_roles(zero_point, no_extinction, roles),
+        "table": table,
+        "scheduler": scheduler,
+    }
+    if save_model:
+        require_apart(save_model, [*catalogues, output])
+        require_free(save_model, overwrite)
+    if prior is not None or purity is not None:
+        if output.suffix and not output.is_dir():
+            require_free(output, overwrite)  # before a long first pass
+        fitted = with_prior(fitted, prior, purity, catalogues, **reading)
     with progress_bar("Scoring") as show:
         tally = pdfe.score_files(
             fitted,
             catalogues,
             output,
-            filters=options.split_names(filters),
-            roles=options.band_roles(zero_point, no_extinction, roles),
-            table=table,
             above=above,
             pdfs=pdfs,
             only_candidates=candidates,
             overwrite=overwrite,
-            scheduler=scheduler,
             progress=show,
+            **reading,
         )
+    if save_model:
+        pdfe.save(fitted, save_model)
     if renamed := [f"{column} for {name}" for name, column in tally.columns.items() if column != name]:
         note(f"Used {', '.join(renamed)}.")
     for sentence in tally.assumed:

@@ -257,13 +257,12 @@ class DensityClassifier(ClassifierMixin, Estimator):
         """
         check_is_fitted(self)
         other, purity = self.deciding_at(self.threshold_, prior), self.purity_ if purity is None else purity
-        share = other.prior_  # which also checks the prior's band and classes
         if purity is not None:
             if (held_out := other._held_out()) is None:
                 raise InputError(
                     "The model has no record of its purity under this prior. Fit it with the prior."
                 )
-            other.threshold_, other.purity_ = held_out.promising(purity, share), purity
+            other.threshold_, other.purity_ = held_out.promising(purity, other.prior_), purity
         return other
 
     def deciding_at(self, threshold: float, prior: Prior) -> Self:
@@ -281,6 +280,7 @@ class DensityClassifier(ClassifierMixin, Estimator):
         require_prior(prior)
         other = copy(self)
         other.threshold_, other.prior, other.purity_ = threshold, prior, None
+        reweighting_of(other)  # refuses a prior by a band or a class that the model lacks
         return other
 
     @property

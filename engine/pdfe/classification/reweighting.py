@@ -71,6 +71,12 @@ class Reweighting:
     prior: MagnitudePrior
     brightness: Brightness
 
+    def __post_init__(self) -> None:
+        names = [str(name) for name in self.brightness.densities.shares]
+        named = self.prior.shares if isinstance(self.prior.shares, Mapping) else ()
+        if unknown := [name for name in named if str(name) not in names]:
+            raise InputError(f"The prior has shares of {quoted(unknown)}, but the model of {quoted(names)}.")
+
     @cached_property
     def share(self) -> float:
         """The target's share of all the objects in the trained range."""
@@ -111,8 +117,6 @@ class Reweighting:
         if not isinstance(shares := self.prior.shares, Mapping):
             return {0: np.array(shares)}
         names = [str(name) for name in self.brightness.densities.shares]
-        if unknown := [name for name in shares if str(name) not in names]:
-            raise InputError(f"The prior has shares of {quoted(unknown)}, but the model of {quoted(names)}.")
         return {names.index(str(name)): np.array(each) for name, each in shares.items()}
 
     @cached_property

@@ -12,6 +12,7 @@ from scipy.special import expit, softmax
 from sklearn.utils.validation import check_is_fitted, has_fit_parameter
 
 from pdfe.classification.classifier import DensityClassifier, assess_rows, log_joint, predicted_codes
+from pdfe.classification.priors import MagnitudePrior
 from pdfe.classification.rows import Rows
 from pdfe.errors import InputError
 from pdfe.incomplete.patterns import bands_used
@@ -83,9 +84,11 @@ class ClassScorer(Scorer):
     def provenance(self) -> dict[str, str]:
         model = self.model
         figures = {"prior": model.prior_, "threshold": model.threshold_}
+        by_magnitude = {"prior_by": str(model.prior.band)} if isinstance(model.prior, MagnitudePrior) else {}
         if (expected := model.expected()) and expected.completeness:
             figures |= {"purity": round(expected.purity, 3), "completeness": round(expected.completeness, 3)}
-        return super().provenance() | {"target": str(model.target_)} | {k: str(v) for k, v in figures.items()}
+        header = super().provenance() | {"target": str(model.target_)} | by_magnitude
+        return header | {name: str(figure) for name, figure in figures.items()}
 
     def _read(self, rows: pd.DataFrame, match: Match) -> tuple[Rows, Faults]:
         numbers, faults = match.read(rows)

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from pdfe.classification.class_densities import ClassDensities
-from pdfe.classification.classifier import DensityClassifier
+from pdfe.classification.classifier import DensityClassifier, reweighting_of
 from pdfe.classification.guard import Guard
 from pdfe.photometry.variables import Variables
 from pdfe.storage.densities import DENSITY, UNFITTED_DENSITY
@@ -65,6 +65,7 @@ def _complete(model: DensityClassifier) -> None:
         model.guard_ = Guard.from_draws(model.class_densities_, model.variables_)
     for name in ("held_out_", "held_out_prior_", "score_counts_", "purity_"):
         setattr(model, name, getattr(model, name, None))
+    reweighting_of(model)  # refuses a prior by a band or a class that the model lacks
 
 
 def _check(model: DensityClassifier) -> None:
