@@ -165,3 +165,23 @@ def test_redshifts_are_ranked_fitted_and_scored_as_by_the_engine(rows):
     expected = pdfe.score_catalogue(analysis.conditional(), analysis.catalogue, above=2)
     added = ["redshift_best", "redshift_low95", "probability_above"]
     pd.testing.assert_frame_equal(pd.read_parquet("scored.parquet")[added], expected[added])
+
+
+def test_score_takes_the_prior_from_the_sky_or_by_hand(rows):
+    field = pdfe.sample_catalogue()[2000:6000].query("`class` != 'QSO' or id % 4 == 0")[["u", "g"]]
+    field.to_csv("field.csv", index=False)
+    pdfe.sample_catalogue()[-8000:][["u", "g", "class"]].to_csv("many.csv", index=False)
+    assert run("fit many.csv --prior g:18=0.01,22=0.1 -o model.pdfe").exit_code == 0
+    model = pdfe.load("model.pdfe")
+    assert model.prior == pdfe.MagnitudePrior("g", [18, 22], [0.01, 0.1])
+
+    result = run("score model.pdfe field.csv --prior sky --purity 0.15 --save-model sky.pdfe -o out.parquet")
+    expected = model.with_prior(pdfe.estimate_prior(model, "field.csv"), purity=0.15)
+    saved = pdfe.load("sky.pdfe")
+    assert (saved.prior, saved.threshold_) == (expected.prior, expected.threshold_)
+    scored = pdfe.score_catalogue(expected, pdfe.read_catalogue("field.csv"))
+    np.testing.assert_array_equal(pd.read_parquet("out.parquet")["probability"], scored["probability"])
+    assert str(expected.expected()) in result.stdout
+
+    for wrong in ("2", "g:18", "g:18=0.1=3", "moon"):
+        assert run(f"score model.pdfe field.csv --prior {wrong} -o other.csv").exit_code == 2

@@ -57,7 +57,9 @@ def split(codes: Ints, share: float, random_state: int, objects: Ints | None = N
     Each of `objects` draws a lot, so leaving out some rows hardly changes the side of the others.
     """
     objects = np.arange(len(codes)) if objects is None else objects
-    lots = np.random.default_rng(random_state).random(objects.max(initial=0) + 1)[objects]
+    # A stream of its own: in data simulated from the same seed, the lots would be one of the columns.
+    (stream,) = np.random.default_rng(random_state).spawn(1)
+    lots = stream.random(objects.max(initial=0) + 1)[objects]
     wanted = np.diff(np.floor(np.bincount(codes).cumsum() * share + 0.5), prepend=0).astype(int)
     taken = np.zeros(len(codes), bool)
     for code in np.flatnonzero(wanted):

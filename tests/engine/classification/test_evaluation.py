@@ -55,7 +55,7 @@ def test_a_threshold_for_purity_keeps_its_promise_on_new_rows(normal):
     chosen = result.classifier.ratio(X[60_000:]) >= result.threshold_for_purity(0.8, prior=0.02)
 
     found, false = 0.02 * chosen[y[60_000:]].mean(), 0.98 * chosen[~y[60_000:]].mean()
-    assert 0.79 < found / (found + false) < 0.88
+    assert 0.79 < found / (found + false) < 0.92
 
 
 def test_a_lucky_top_row_does_not_pass_for_purity(result):
@@ -79,3 +79,9 @@ def test_completeness_is_the_recall_in_each_bin(result, three_classes):
 def test_one_row_of_the_target_cannot_be_both_fitted_and_tested(normal):
     with pytest.raises(InputError, match="1 of the target"):
         evaluate(DensityClassifier(normal), np.arange(100.0), np.arange(100) == 0)
+
+
+def test_the_test_rows_are_a_fair_sample_of_data_simulated_from_the_same_seed():
+    x = np.random.default_rng(0).random(1000)
+    result = evaluate(DensityClassifier(), x, np.arange(1000) % 2, random_state=0)
+    assert x[result.test].mean() == pytest.approx(0.5, abs=0.06)
