@@ -337,6 +337,9 @@ class DensityClassifier(ClassifierMixin, Estimator):
         self
         """
         require_prior(self.prior)
+        if not labelled.rows.columns:
+            shape = labelled.rows.magnitudes.shape
+            raise InputError(f"There are 0 feature(s) (shape={shape}) while a minimum of 1 is required.")
         if (empty := labelled.rows.are_empty).any():
             labelled = labelled[np.flatnonzero(~empty)]
         labelled = labelled.only_present_classes()

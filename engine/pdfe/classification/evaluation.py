@@ -67,7 +67,7 @@ class Evaluation:
     >>> rng = np.random.default_rng(0)
     >>> y = rng.random(3000) < 0.3
     >>> result = evaluate(DensityClassifier(), rng.normal(size=3000) + 3 * y, y)
-    >>> round(result.auc, 1), round(result.at().recall, 1)
+    >>> round(result.auc, 1), round(result.at().accuracy, 1)
     (1.0, 0.9)
     """
 

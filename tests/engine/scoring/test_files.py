@@ -135,6 +135,7 @@ def test_a_cluster_gives_the_same_output_though_a_worker_is_killed(tmp_path, mod
                 unfinished.append(total - len(list(tmp_path.glob(".*.parts/*.parquet"))))
 
         address = cluster.scheduler_address
+        assert pdfe.estimate_prior(model, survey, scheduler=address) == pdfe.estimate_prior(model, survey)
         pdfe.score_files(
             model, survey, tmp_path / "together.parquet", scheduler=address, progress=kill_midway
         )
