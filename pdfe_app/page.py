@@ -29,7 +29,7 @@ class Explorer(pn.viewable.Viewer):
         self._notices = stack(split(self.notice, dismiss, columns="1fr max-content"), visible=False)
         self._main = stack(first_run, self._notices, styles={"min-height": "100%"})
         store.param.watch(self._on_catalogue, "catalogue", precedence=3)
-        store.param.watch(lambda _: self._waiting or self._notify(""), "setup")
+        store.param.watch(self._on_setup, "setup")
         store.runner.param.watch(
             lambda event: first_run.show(compiling.NOTICE if event.new else ""), "compiling"
         )
@@ -89,6 +89,8 @@ class Explorer(pn.viewable.Viewer):
 
     def _restore(self, given: dict[str, Any]) -> None:
         self._waiting = None
+        if isinstance(views := given.get("views", {}), dict):  # a view that they omit is at its defaults
+            given = given | {"views": {tab: {} for tab in self.views} | views}
         refused = settings.restore(given, self.store, list(TABS), self.view)
         waits, sentences = not settings.are_for(given, self.store.catalogue), []
         if waits:
@@ -105,6 +107,10 @@ class Explorer(pn.viewable.Viewer):
         self._waiting = waiting
         self.notice.show(message)
         self._notices.visible = bool(message)
+
+    def _on_setup(self, _: Any) -> None:
+        if self._waiting is None:
+            self._notify("")
 
     def _on_catalogue(self, event: Any) -> None:
         if self._waiting is not None and settings.are_for(self._waiting, event.new):

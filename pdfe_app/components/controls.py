@@ -54,7 +54,7 @@ def menu(label: str, width: int | None = 140, kind: str = "", **params: Any) -> 
     return widgets.Select(label=label, **_style(f"field {kind}", _widening(width) | params))
 
 
-def select(parameter: param.Parameter, label: str, width: int | None = 140, **params: Any) -> widgets.Select:
+def select(parameter: Any, label: str, width: int | None = 140, **params: Any) -> widgets.Select:
     """A drop-down of a `Selector`. If the choices depend on the data, pass another kind and `display`."""
     if isinstance(parameter, param.Selector) and None not in parameter.objects:
         return widgets.Select.from_param(parameter, label=label, **_style("field", _widening(width) | params))
@@ -96,7 +96,7 @@ def box(label: str, width: int | None = 110, kind: str = "", **params: Any) -> w
     return widgets.FloatInput(label=label, width=width, **_style(f"field {kind}", {"value": None, **params}))
 
 
-def number(parameter: param.Number, label: str, share: bool = False, **params: Any) -> widgets.FloatInput:
+def number(parameter: Any, label: str, share: bool = False, **params: Any) -> widgets.FloatInput:
     """A box that gets its old number back if the parameter refuses the new one.
 
     For a `share`, a number above 1 is read as per cent.

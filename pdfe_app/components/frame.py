@@ -29,4 +29,8 @@ class Frame(Element):
         for name in ("tab", "dark"):
             store.param.watch(lambda event: setattr(self, event.name, event.new), name)
             self.param.watch(lambda event: setattr(store, event.name, event.new), name)
-        store.param.watch(lambda event: event.new and self.send(event.new._asdict()), "file")
+        store.param.watch(self._save, "file")
+
+    def _save(self, event: Any) -> None:
+        if event.new is not None:
+            self.send(event.new._asdict())

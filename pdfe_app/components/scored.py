@@ -1,8 +1,8 @@
 """The catalogue to be scored: the current one, or a second one whose columns can be matched by hand."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -87,36 +87,35 @@ class ScoredChooser(pn.viewable.Viewer):
     def chosen(self, setup: Setup) -> Scored:
         if self._other is None:
             return Scored(setup.catalogue, is_training=True)
-        scored, filters = Scored(self._other), setup.analysis.filters
-        if not self._by_hand.keys() & set(filters):
-            return scored
-        return replace(scored, filters=tuple(self._columns(setup).values()))
+        if not self._by_hand.keys() & set(setup.analysis.filters):
+            return Scored(self._other)
+        return Scored(
+            self._other, filters=tuple(self._column(setup, name) for name in setup.analysis.filters)
+        )
 
     def display(self, setup: Setup) -> None:
         """Show a menu for each of the model's columns, with the second catalogue's that stands for it."""
-        other = self._other
-        if (setup.analysis.filters, other) == self._offered:
+        if (offered := (setup.analysis.filters, self._other)) == self._offered:
             return
-        self._offered, self.menus = (setup.analysis.filters, other), {}
-        self.zero_point.display(other)
-        for name, column in self._columns(setup).items() if other else ():
-            menu = self.menus[name] = controls.menu(f"{name} is in", 105)
-            options = {"(none)": NO_COLUMN} | {each: each for each in other.roles.numeric}  # type: ignore[union-attr]
-            controls.display(menu, options, column)
-            controls.on_edit(menu, lambda column, name=name: self._match(name, column))  # type: ignore[misc]
+        self._offered, self.menus = offered, {}
+        self.zero_point.display(self._other)
+        if self._other is not None:
+            options = {"(none)": NO_COLUMN} | {column: column for column in self._other.roles.numeric}
+            for name in setup.analysis.filters:
+                menu = self.menus[name] = controls.menu(f"{name} is in", 80, max_width=130)
+                controls.display(menu, options, self._column(setup, name))
+                controls.on_edit(menu, partial(self._match, name))
         self.bar.objects = [*self._parts, *self.menus.values()]
 
-    def _columns(self, setup: Setup) -> dict[str, str]:
-        """The second catalogue's column for each filter: as chosen by hand, or else as the names suggest."""
-        columns, other = dict.fromkeys(setup.analysis.filters, NO_COLUMN), self._other
-        variables = setup.analysis.variables
-        for name in columns if other else ():
-            with suppress(InputError):
-                one = replace(variables, columns=[name], errors=None)
-                columns[name] = match_catalogue(
-                    one, other.frame.head(100), roles=other.roles
-                ).variables.columns[0]  # type: ignore[union-attr]
-        return {name: self._by_hand.get(name, column) for name, column in columns.items()}
+    def _column(self, setup: Setup, name: str) -> str:
+        """The second catalogue's column for a filter: as chosen by hand, or else as the names suggest."""
+        if name in self._by_hand or self._other is None:
+            return self._by_hand.get(name, NO_COLUMN)
+        alone = replace(setup.analysis.variables, columns=[name], errors=None)
+        try:
+            return match_catalogue(alone, self._other.frame, roles=self._other.roles).variables.columns[0]
+        except InputError:
+            return NO_COLUMN
 
     def _match(self, name: str, column: str) -> None:
         self._by_hand[name] = column

@@ -60,7 +60,8 @@ class Sidebar(pn.viewable.Viewer):
             rows = plural(len(catalogue.frame), "row")
             if used not in (None, len(catalogue.frame)):
                 rows = f"{used:,} of {rows} used"
-            self.summary.show(Markup('<b>{}</b> <span class="hint">{}</span>').format(catalogue.name, rows))
+            hint = ". ".join([rows, *catalogue.frame.attrs.get("notes", ())])
+            self.summary.show(Markup('<b>{}</b> <span class="hint">{}</span>').format(catalogue.name, hint))
 
         def count_rows() -> None:
             analysis = store.setup.analysis

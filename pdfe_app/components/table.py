@@ -10,14 +10,14 @@ import numpy as np
 import pandas as pd
 import panel as pn
 import pyarrow as pa
-from bokeh.models import CellFormatter, NumberFormatter, ScientificFormatter, StringFormatter
+from bokeh.models.widgets.tables import CellFormatter, NumberFormatter, ScientificFormatter, StringFormatter
 
 import pdfe
 from pdfe_app.components.base import source
 from pdfe_app.components.card import Card
 from pdfe_app.state import Store
 
-TABLE_FORMATS = ("CSV", "FITS", "Parquet")
+TABLE_FORMATS = ("CSV", "FITS", "VOT", "Parquet")
 _MOST_CELLS = 1200  # on a page
 
 

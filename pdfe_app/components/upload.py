@@ -111,7 +111,7 @@ class CatalogueUpload:
         self._store, self._loaded = store, loaded
         self._files: Files | None = None
         controls.on_edit(self.tables, self._on_table)
-        store.param.watch(lambda _: self.tables.visible or self.error.show(""), "setup")
+        store.param.watch(self._forget_error, "setup")
 
     def load(self, activity: str, work: Callable[[], Catalogue]) -> None:
         """Get a catalogue from elsewhere. Like an upload, it replaces any that is still on its way."""
@@ -136,6 +136,11 @@ class CatalogueUpload:
         if table is None:
             self._files, self.tables.visible = None, False
         self._store.runner.submit(self, "Reading the catalogue", read, done, self.error.show)
+
+    def _forget_error(self, _: Any) -> None:
+        """The user has moved on, unless a question still waits for its answer."""
+        if not self.tables.visible:
+            self.error.show("")
 
     def _on_table(self, table: str | None) -> None:
         if self._files is not None and table is not None:

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeVar
 
+import pandas as pd
+
 from pdfe.analysis import Analysis
 from pdfe.plots.style import Palette
 from pdfe_app.state.catalogue import Catalogue
@@ -25,7 +27,7 @@ class Setup:
         if not (self.analysis.within or self.analysis.classes):
             return Palette(self.catalogue.classes(self.analysis.label))
         selection = self.analysis.selection()  # it gives the narrowed target a class of its own
-        return Palette(dict.fromkeys([selection.target, *selection.y.value_counts().index]))  # type: ignore[union-attr]
+        return Palette(dict.fromkeys([selection.target, *pd.Series(selection.y).value_counts().index]))
 
     def axis_label(self, name: str) -> str:
         """A column's or variable's name, with its unit if it is a magnitude or a colour."""

@@ -151,7 +151,8 @@ class Store(param.Parameterized):
     def _chosen(self) -> Setup | None:
         """None if the choices make no analysis, in which case the runner's `problem` says why."""
         catalogue = self.catalogue
-        choices = {name: getattr(self, name) for name in CHOICES + REGIONS} | {"label": self.label or False}
+        choices = {name: getattr(self, name) for name in CHOICES + REGIONS}
+        choices["label"] = self.label or False  # None would have it guessed
         try:
             return Setup(catalogue, Analysis(catalogue.frame, self.columns, roles=catalogue.roles, **choices))
         except InputError as error:
@@ -171,8 +172,8 @@ class Store(param.Parameterized):
 
     def _on_choice(self, *_: Any) -> None:
         setup = self._chosen()
-        if self.live and setup not in (None, self.setup):
-            self._show(setup)  # type: ignore[arg-type]
+        if self.live and setup is not None and setup != self.setup:
+            self._show(setup)
         else:
             self.pending = setup != self.setup
 

@@ -33,6 +33,13 @@ def test_settings_restore_the_view(explore):
     assert second.view("Classify").tiles.text == first.view("Classify").tiles.text
 
 
+def test_settings_undo_what_was_changed_since(explorer):
+    before = explorer.settings()
+    change_things(explorer)
+    explorer.restore(before)
+    assert explorer.settings() == before
+
+
 def test_every_tab_can_read_its_own_settings(explorer):
     for tab in TABS:
         explorer.view(tab)

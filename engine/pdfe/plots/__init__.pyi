@@ -41,6 +41,10 @@ from .strips import strip_grid as strip_grid
 from .strips import strip_residuals as strip_residuals
 from .strips import strip_ridges as strip_ridges
 from .style import Palette as Palette
+from .transfer import depths as depths
+from .transfer import prior_shares as prior_shares
+from .transfer import reliability as reliability
+from .transfer import typicalities as typicalities
 from .trials import trial_density as trial_density
 from .trials import trial_error as trial_error
 from .trials import trial_trend as trial_trend

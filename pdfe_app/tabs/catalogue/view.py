@@ -71,8 +71,7 @@ class CatalogueView(View):
         column = self.column.value if self.column.value in names else names[0]
         self._draw_menus(column)
         self.columns.show(columns, marked=[names.index(column)])
-        hint = f"{catalogue.name}. A blank is a missing value. Click a heading to sort."
-        self.rows.show(frame, " ".join([hint, *frame.attrs.get("notes", ())]))
+        self.rows.show(frame, f"{catalogue.name}. A blank is a missing value. Click a heading to sort.")
         if isinstance(selection, str):
             self.left_out.show(selection, "")
         elif not selection.left_out:

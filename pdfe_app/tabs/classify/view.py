@@ -1,11 +1,9 @@
 """Classify: one threshold, and everything that follows from it."""
 
 from functools import partial
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 import param
 
 import pdfe
@@ -15,48 +13,46 @@ from pdfe.classification.evaluation import Evaluation
 from pdfe.classification.rules import Rule
 from pdfe.errors import InputError
 from pdfe_app.components import Figure, Note, Problem, Table, board, controls, stack, toolbar
-from pdfe_app.components.scored import ScoredChooser
+from pdfe_app.components.scored import Scored, ScoredChooser
 from pdfe_app.state import Setup, Store
 from pdfe_app.tabs.base import View
 from pdfe_app.tabs.classify import details
-from pdfe_app.tabs.classify.candidates import Candidates
+from pdfe_app.tabs.classify.scoring import Scoring
+from pdfe_app.tabs.classify.script import script
 
-_OPEN = (False, False)
 _CAPTIONS = {
     "j": "J is recall less false positive rate. Drag to move the threshold.",
     "ratios": "Rows to the right of the line are selected.",
-    "confusion": "Test rows, and their share of each true class.",
+    "reliability": "On the diagonal, probabilities come true.",
+    "shares": "Estimated without labels.",
 }
 
 
-class Quantity(NamedTuple):
-    """Something to plot the completeness against."""
-
-    values: pd.Series
-    label: str
-    code: str
-
-
 class Result(NamedTuple):
-    analysis: Analysis  # the sidebar's, with EDR if errors are used
-    by: dict[str, Quantity]
+    analysis: Analysis  # the sidebar's, with EDR if errors are used, and with any estimated prior
+    evaluation: Evaluation
+    prior_from: Scored | None
+    by: dict[str, details.Quantity]
 
 
 class ClassifyView(View):
     rule: Any = param.Selector(objects={"Best J": "best", "For a purity": "purity", "By hand": "manual"})
     threshold = param.Number(0.5, bounds=(0, 1), doc="It follows the other rules, so By hand starts there.")
     purity = param.Number(0.9, bounds=(0.01, 1), step=0.05)
-    prior = param.Number(None, bounds=(0, 1), inclusive_bounds=_OPEN, step=0.01, allow_None=True)
+    prior = param.Number(None, bounds=(0, 1), inclusive_bounds=(False, False), step=0.01, allow_None=True)
+    estimated = param.Boolean(False, doc="The prior comes from the catalogue to be scored, by magnitude.")
     errors = param.Boolean(False)
-    detail: Any = param.Selector(objects=["Completeness", "Misclassified", "Candidates"])
+    detail: Any = param.Selector(objects=["Completeness", "Misclassified", "Reliability", "Candidates"])
 
-    recompute = ("errors",)
+    recompute = ("errors", "estimated")
     keeps = ("detail",)
+
+    evaluation: Evaluation  # at the prior on screen and the best J
 
     def __init__(self, store: Store) -> None:
         super().__init__(store)
         self.analysis = store.analysis  # the result's, with the rule and the prior on screen
-        self.param.watch(self._decide, ["rule", "threshold", "purity", "prior"])
+        self.param.watch(self._tell_store, ["rule", "threshold", "purity", "prior"])
 
     def layout(self) -> Any:
         store = self.store
@@ -71,24 +67,23 @@ class ClassifyView(View):
         self.roc = Figure(store, "ROC curve", key="roc", on_tap=self._drag_on_roc, drag=True)
         self.j = Figure(store, "J against threshold", _CAPTIONS["j"], key="j", **drag)
         self.ratios = Figure(store, "Ratio by class", _CAPTIONS["ratios"], key="ratios", **drag)
-        self.confusion = Figure(store, "Confusion matrix", _CAPTIONS["confusion"], key="confusion")
-        caption = "The share of the target that is found, at each {}."
-        self.completeness = {
-            by: Figure(store, f"By {by}", caption.format(by), key=f"completeness-{by}")
-            for by in ("magnitude", "redshift")
-        }
-        self.misclassified = Table(store, "Misclassified", specs={"ratio": ".5f"}, span=(3, 1))
-        self.candidates = Candidates(store, span=(3, 1))
-        self.scored = ScoredChooser(store, self.redraw)
+        self.completeness, self.scoring = details.Completeness(store), Scoring(store)
+        self.misclassified = Table(store, "Misclassified", specs={"ratio": ".5f"})
+        self.reliability = Figure(store, "Reliability", _CAPTIONS["reliability"])
+        self.shares = Figure(store, "Prior", _CAPTIONS["shares"])
+        estimated = controls.switch(self.param.estimated, "Estimate the prior from it")
+        self.scored = ScoredChooser(
+            store, lambda: self.refresh() if self.estimated else self.redraw(), estimated
+        )
         cards: dict[str, list[Any]] = {
-            "Completeness": [self.confusion, *self.completeness.values()],
+            "Completeness": self.completeness.cards,
             "Misclassified": [self.misclassified],
-            "Candidates": [self.candidates.table],
+            "Reliability": [self.reliability, self.scoring.depths, self.scoring.typicalities, self.shares],
+            "Candidates": [self.scoring.table],
         }
-        self._boards = {detail: board(*each, columns="1fr 1fr 1fr") for detail, each in cards.items()}
+        self._boards = {detail: board(*each, columns="1fr " * len(each)) for detail, each in cards.items()}
         self._show_detail()
-        save = controls.button("Save model", self.save_model)
-        rule = controls.segments(self.param.rule)
+        rule, save = controls.segments(self.param.rule), controls.button("Save model", self.save_model)
         return stack(
             toolbar(rule, self.slider, self.purity_box, self.prior_box, self._errors, save),
             self.verdict,
@@ -99,99 +94,84 @@ class ClassifyView(View):
         )
 
     def compute(self, setup: Setup) -> Result:
-        analysis = setup.analysis
+        analysis, scored = setup.analysis, self.scored.chosen(setup) if self.estimated else None
         if self.errors and analysis.has_errors:
             analysis = setup.once("with errors", partial(analysis.replace, estimator="edr"))
-        analysis.evaluation()
-        return Result(analysis, _quantities(setup, analysis))
+        if scored is not None:
+            analysis = analysis.replace(prior=scored.apply(pdfe.estimate_prior, analysis.classifier()))
+        return Result(analysis, analysis.evaluation(), scored, details.quantities(setup, analysis))
 
     def draw(self) -> None:
-        evaluation, threshold = self._decided()
-        self.threshold = threshold
-        with controls.quiet(self.slider):
-            self.slider.value = threshold
-        self.prior_box.placeholder = f"{details.prior_of(evaluation):.4g}"
-        self.purity_box.disabled = self.rule != "purity"
-        self._errors.disabled = not self.analysis.has_errors
+        self.threshold = self._decide()
+        evaluation, threshold, palette = self.evaluation, self.threshold, self.setup.palette
+        self._draw_controls(threshold)
         self.tiles.show(details.tiles(evaluation, evaluation.at(threshold)))
-        caption = f"On {len(evaluation.test):,} test rows that the model never saw. Upper left is best."
+        rows = "weighted to the estimated prior" if self.result.prior_from else "that the model never saw"
+        caption = f"On {len(evaluation.test):,} test rows {rows}. Upper left is best."
         self.roc.show(plots.roc.chart(evaluation, threshold), caption)
         self.j.show(plots.youden_j.chart(evaluation, threshold))
-        self.ratios.show(plots.ratios.chart(evaluation, threshold, self.setup.palette))
-        self._show_detail()
+        self.ratios.show(plots.ratios.chart(evaluation, threshold, palette))
         if self.detail == "Completeness":
-            self._draw_completeness(evaluation, threshold)
+            self.completeness.draw(evaluation, threshold, self.result.by, palette)
         elif self.detail == "Misclassified":
             self.misclassified.show(*details.mistakes(evaluation, self.analysis.selection().rows, threshold))
-        else:
+        elif self.detail == "Reliability":
+            self._draw_reliability()
+        if self.scored.bar.visible:
             self.scored.display(self.setup)
-            self.candidates.draw(self.analysis, self.scored.chosen(self.setup))
+            self.scoring.draw(self.analysis, self.scored.chosen(self.setup))
 
     def script(self) -> str:
-        figures = [
-            self.roc.code("plots.roc(evaluation, threshold)"),
-            self.j.code("plots.youden_j(evaluation, threshold)"),
-            self.ratios.code("plots.ratios(evaluation, threshold, palette)"),
-        ]
-        scored, candidates = self.scored.chosen(self.setup), ""
-        if self.detail == "Completeness":
-            figures.append(self.confusion.code("plots.confusion(evaluation, threshold)"))
-            for by, (_, label, code) in self.result.by.items():
-                call = f"plots.completeness(evaluation, {code}, threshold, {label!r}, palette)"
-                figures.append(self.completeness[by].code(call))
-        elif self.detail == "Candidates":
-            candidates = f"\n{scored.code()}{self.candidates.script(scored).lstrip()}"
-        return f"""\
-{self.setup.prelude("from pdfe import plots", analysis=self.analysis)}
-threshold = analysis.evaluation().classifier.threshold_
-evaluation = analysis.replace(rule=pdfe.BestJ()).evaluation()  # the plots mark the best J too
-measures = evaluation.at(threshold)
-print(f"Threshold {{threshold:.4f}}, AUC {{evaluation.auc:.3f}}")
-print(f"tp {{measures.tp}}, fn {{measures.fn}}, fp {{measures.fp}}, tn {{measures.tn}}")
-for name in ("accuracy", "precision", "recall", "f1", "purity"):
-    print(f"{{name}} {{getattr(measures, name):.1%}}")
+        return script(self)
 
-palette = plots.Palette({list(self.setup.palette)!r})
-{"".join(figures)}
-model = analysis.classifier()
-pdfe.save(model, "model.pdfe")
-{candidates}"""
+    def save_model(self) -> None:
+        analysis = self.analysis if self.result else self.store.analysis
+        self.store.download("model.pdfe", lambda path: pdfe.save(analysis.classifier(), path))
 
     def _rule(self) -> Rule:
         if self.rule == "manual":
             return pdfe.AtThreshold(self.threshold)
         return pdfe.ForPurity(self.purity) if self.rule == "purity" else pdfe.BestJ()
 
-    def _decide(self, *_: Any) -> None:
+    def _tell_store(self, *_: Any) -> None:
         self.store.decision = {"rule": self._rule(), "prior": self.prior}
 
-    def _decided(self) -> tuple[Evaluation, float]:
-        """Set `analysis`, and give the evaluation at the best J and the threshold of the rule."""
-        best = self.result.analysis.replace(prior=self.prior)
-        self.analysis, verdict = best.replace(rule=self._rule()), ""
+    def _decide(self) -> float:
+        """Set `analysis` and `evaluation` by the rule and the prior, and give the threshold."""
+        rule, prior, verdict = self._rule(), self.result.analysis.prior or self.prior, ""
+        self.evaluation = self.result.evaluation.decided_by(pdfe.BestJ(), prior)
         try:
-            threshold = self.analysis.evaluation().classifier.threshold_
+            decided = self.evaluation.decided_by(rule, prior)
         except InputError as error:  # the purity cannot be had
-            self.analysis, verdict = best, f"{error} This shows the best J."
-            threshold = best.evaluation().classifier.threshold_
+            rule, decided, verdict = pdfe.BestJ(), self.evaluation, f"{error} This shows the best J."
+        self.analysis = self.result.analysis.replace(rule=rule, prior=prior)
         self.verdict.show(verdict)
-        return best.evaluation(), float(threshold)
+        return float(decided.classifier.threshold_)
+
+    def _draw_controls(self, threshold: float) -> None:
+        with controls.quiet(self.slider):
+            self.slider.value = threshold
+        self.prior_box.param.update(
+            placeholder=f"{details.prior_of(self.evaluation):.4g}", disabled=self.estimated
+        )
+        self.purity_box.disabled = self.rule != "purity"
+        self._errors.disabled = not self.analysis.has_errors
+        self._show_detail()
 
     def _show_detail(self) -> None:
         for detail, cards in self._boards.items():
             cards.visible = detail == self.detail
-        self.scored.bar.visible = self.detail == "Candidates"
+        self.scored.bar.visible = self.detail in ("Reliability", "Candidates")
 
-    def _draw_completeness(self, evaluation: Evaluation, threshold: float) -> None:
-        self.confusion.show(plots.confusion.chart(evaluation, threshold))
-        for by, figure in self.completeness.items():
-            if by in self.result.by:
-                values, label, _ = self.result.by[by]
-                figure.show(
-                    plots.completeness.chart(evaluation, values, threshold, label, self.setup.palette)
-                )
-            else:
-                figure.show("No redshift column was found. You can name one under Catalogue.")
+    def _draw_reliability(self) -> None:
+        self.reliability.show(plots.reliability.chart(self.evaluation))
+        if scored := self.result.prior_from:
+            self.shares.simulated = scored.catalogue.simulated
+            self.shares.show(
+                plots.prior_shares.chart(self.result.analysis.prior, self.setup.palette), _CAPTIONS["shares"]
+            )
+        else:
+            self.shares.show("Estimate the prior, to see each class's share by magnitude.", "")
 
     def _drag(self, threshold: float | None) -> None:
         if threshold is not None:
@@ -199,27 +179,5 @@ pdfe.save(model, "model.pdfe")
 
     def _drag_on_roc(self, fpr: float, tpr: float) -> None:
         if self.result is not None:
-            roc = self.result.analysis.evaluation().roc
+            roc = self.result.evaluation.roc
             self._drag(roc.thresholds[np.hypot(roc.fpr - fpr, roc.tpr - tpr).argmin()])
-
-    def save_model(self) -> None:
-        analysis = self.analysis if self.result else self.store.analysis
-
-        def write(path: Path) -> None:
-            pdfe.save(analysis.classifier(), path)
-
-        self.store.download("model.pdfe", write)
-
-
-def _quantities(setup: Setup, analysis: Analysis) -> dict[str, Quantity]:
-    """The middle magnitude, which with colours is the first variable, and the redshift if there is one."""
-    selection, variables, redshift = analysis.selection(), analysis.variables, analysis.roles.redshift
-    bands = [place for place, is_magnitude in enumerate(variables.are_magnitudes) if is_magnitude] or [0]
-    name = variables.names[0 if analysis.colours else bands[len(bands) // 2]]
-    by = {
-        "magnitude": Quantity(selection.X[name], setup.axis_label(name), f"analysis.selection().X[{name!r}]")
-    }
-    if redshift is not None:
-        code = f"analysis.selection().rows[{redshift!r}].astype(float)"
-        by["redshift"] = Quantity(selection.rows[redshift].astype(float), redshift, code)
-    return by

@@ -1,4 +1,4 @@
-"""The Filters tab's second page: does the order of the variables matter?"""
+"""The Filters tab's third page: does the order of the variables matter?"""
 
 import pdfe
 from pdfe import plots

@@ -1,19 +1,16 @@
 """The Filters tab's first page: the subsets of the filters, by how well they pick out the target."""
 
-from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 import pdfe
 from pdfe import plots
-from pdfe.analysis import Analysis
-from pdfe.classification.ranking import RankedSubset, Subset
-from pdfe.core.subsets import MAX_EXHAUSTIVE, count_subsets
-from pdfe.scoring.scorer import plural
 from pdfe_app.components import Figure, Table, board
 from pdfe_app.state import ESTIMATORS, Setup, Store
+from pdfe_app.tabs.filters.progress import Ranking
 
 _TITLES = {estimator: title for title, estimator in ESTIMATORS.items()}
 _SHORT = {"adaptive": "adaptive", "paper": "paper's"}
@@ -24,35 +21,6 @@ _CAPTION = (
     "Sorted by the AUC on held-out training rows and measured on test rows, so the winner is not flattered. "
     "± is the 95% interval; ≈ is level with the first. Click a row to use it, or its star to pin it."
 )
-
-
-class Ranking(NamedTuple):
-    analysis: Analysis
-    subsets: list[Subset]  # so far
-
-    @property
-    def ranked(self) -> list[RankedSubset]:
-        """Those that could be fitted, the best first."""
-        fitted = [subset for subset in self.subsets if isinstance(subset, RankedSubset)]
-        return sorted(fitted, key=lambda subset: -subset.selection_auc)
-
-    @property
-    def title(self) -> str:
-        return _TITLES[self.analysis.estimator]
-
-
-def rank(analyses: list[Analysis]) -> Iterator[list[Ranking]]:
-    """The rankings so far, each time that a subset is done; those of an earlier call come in one piece."""
-    found: list[list[Subset]] = [analysis.once("subsets shown", list) for analysis in analyses]
-    streams = zip(*(analysis.ranked_subsets() for analysis in analyses), strict=True)
-    for count, arrived in enumerate(streams, 1):
-        for subsets, subset in zip(found, arrived, strict=True):
-            subsets[count - 1 : count] = [subset]
-        rankings = [
-            Ranking(analysis, list(subsets)) for analysis, subsets in zip(analyses, found, strict=True)
-        ]
-        if count == min(map(len, found)) and all(ranking.ranked for ranking in rankings):
-            yield rankings
 
 
 class RankingPage:
@@ -78,9 +46,11 @@ class RankingPage:
         names = [subset.name for subset in own.ranked]
         self._overlaid = [name for name in dict.fromkeys([names[0], *pinned, current]) if name in names]
         self._draw_table(rankings, current, pinned)
-        rival = (rivals[0].ranked, rivals[0].title) if rivals else ()
+        rival = (rivals[0].ranked, _estimator(rivals[0])) if rivals else ()
         self.rocs.show(plots.subset_rocs.chart(own.ranked, self._overlaid, *rival))
-        self.sizes.show(plots.subset_sizes.chart({ranking.title: ranking.ranked for ranking in rankings}))
+        self.sizes.show(
+            plots.subset_sizes.chart({_estimator(ranking): ranking.subsets for ranking in rankings})
+        )
         has_pair = any(len(subset.filters) > 1 for subset in own.ranked)
         self.gains.show(plots.filter_gains.chart(own.ranked) if has_pair else "No pair is ranked yet.")
 
@@ -91,8 +61,8 @@ class RankingPage:
         for rival in rivals:
             lines.append(_print("rivals", f"analysis.replace(estimator={rival.analysis.estimator!r})"))
             rocs, sizes = (
-                f"{rocs}, rivals, {rival.title!r}",
-                f"{{{own.title!r}: ranked, {rival.title!r}: rivals}}",
+                f"{rocs}, rivals, {_estimator(rival)!r}",
+                f"{{{_estimator(own)!r}: ranked, {_estimator(rival)!r}: rivals}}",
             )
         figures = [
             self.rocs.code(f"plots.subset_rocs({rocs})"),
@@ -117,20 +87,12 @@ class RankingPage:
         shown |= {title: table[name] for name, title in _MEASURES.items()}
         if "reason" in table:
             shown["not ranked because"] = table["reason"]
-        self.table.title, caption = progress(len(table), len(own.analysis.filters), _CAPTION)
+        self.table.title, caption = own.title, own.caption(_CAPTION)
         self.table.show(pd.DataFrame(shown), caption, table.index[table["filters"] == current], export=table)
 
 
-def progress(done: int, n_filters: int, caption: str) -> tuple[str, str]:
-    """The title and caption of a ranking's table."""
-    total = count_subsets(n_filters)
-    title = (
-        f"Ranking of {done} of {total} subsets" if done < total else f"Ranking of {plural(total, 'subset')}"
-    )
-    return (
-        title,
-        f"{caption} Each size extends the best of the last." if n_filters > MAX_EXHAUSTIVE else caption,
-    )
+def _estimator(ranking: Ranking) -> str:
+    return _TITLES[ranking.analysis.estimator]
 
 
 def _print(name: str, analysis: str) -> str:

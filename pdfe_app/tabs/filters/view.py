@@ -1,4 +1,4 @@
-"""Filters: every subset ranked as it finishes, and the effect of the variables' order."""
+"""Filters: every subset ranked, by class or by redshift, and the effect of the variables' order."""
 
 from collections.abc import Iterator
 from functools import lru_cache
@@ -9,15 +9,20 @@ import param
 from pdfe import plots
 from pdfe.core.validation import MAX_VARIABLES
 from pdfe.density.orders import OrderStudy
+from pdfe.errors import InputError
 from pdfe_app.components import Chips, Note, controls, stack, toolbar
 from pdfe_app.state import ESTIMATORS, Setup
 from pdfe_app.tabs.base import View
 from pdfe_app.tabs.filters.order import OrderPage, study_orders
-from pdfe_app.tabs.filters.ranking import Ranking, RankingPage, rank
+from pdfe_app.tabs.filters.progress import Ranking, rank
+from pdfe_app.tabs.filters.ranking import RankingPage
+from pdfe_app.tabs.filters.redshifts import RedshiftPage
 
 
 class FiltersView(View):
-    page: Any = param.Selector(objects={"Ranking": "ranking", "Variable order": "order"})
+    page: Any = param.Selector(
+        objects={"By class": "ranking", "By redshift": "redshift", "Variable order": "order"}
+    )
     filters = param.List(
         [], item_type=str, doc="Those to rank; empty for the bands and the sidebar's choice."
     )
@@ -35,45 +40,55 @@ class FiltersView(View):
         store.param.watch(lambda _: self._earlier.cache_clear(), "catalogue")
         self.chips = Chips(css_classes=["fill"])
         controls.on_edit(self.chips, lambda chosen: setattr(self, "filters", chosen), "chosen")
-        self.ranking, self.order = RankingPage(store, self.choose_row), OrderPage(store)
+        self.ranking, self.redshifts = (
+            RankingPage(store, self.choose_row),
+            RedshiftPage(store, self.choose_row),
+        )
+        self.order = OrderPage(store)
         self._pin = controls.button("Pin current", lambda: self._toggle_pin(self._current()))
-        bar = [
-            Note("Rank", "hint"),
-            self.chips,
-            controls.switch(self.param.compare, "Both estimators"),
-            self._pin,
-        ]
+        chips = [Note("Rank", "hint"), self.chips]
+        more = [controls.switch(self.param.compare, "Both estimators"), self._pin]
         self._parts: dict[str, list[Any]] = {
-            "ranking": [*bar, self.ranking.board],
+            "ranking": [*chips, *more, self.ranking.board],
+            "redshift": [*chips, self.redshifts.board],
             "order": [self.order.board],
         }
         self._show_page(self.page)
-        return stack(toolbar(controls.segments(self.param.page), *bar), self.ranking.board, self.order.board)
+        boards = self.ranking.board, self.redshifts.board, self.order.board
+        return stack(toolbar(controls.segments(self.param.page), *chips, *more), *boards)
 
     def compute(self, setup: Setup) -> OrderStudy | Iterator[list[Ranking]]:
         if self.page == "order":
             return study_orders(setup)
-        analysis = setup.analysis.replace(filters=self._filters(setup))
-        rivals = [each for each in ESTIMATORS.values() if self.compare and each != analysis.estimator]
-        analyses = [analysis, *(analysis.replace(estimator=rival) for rival in rivals)]
+        analyses = [setup.analysis.replace(filters=self._filters(setup))]
+        if self.page == "redshift":
+            if (redshift := setup.catalogue.roles.redshift) is None:
+                raise InputError("No redshift column was found. You can name one under Catalogue.")
+            analyses = [analyses[0].replace(predict=redshift)]
+        elif self.compare:
+            rivals = set(ESTIMATORS.values()) - {setup.analysis.estimator}
+            analyses += [analyses[0].replace(estimator=rival) for rival in rivals]
         return rank([self._earlier(each) for each in analyses])
 
     def draw(self) -> None:
-        if isinstance(self.result, OrderStudy):
-            self._show_page("order")
+        self._show_page(page := self._page_of_result)
+        if page == "order":
             self.order.draw(self.setup, self.result)
             return
-        self._show_page("ranking")
         self.chips.display(self.result[0].analysis.filters, self.setup.catalogue.roles)
         current = self._current()
-        self._pin.param.update(
-            disabled=not current, label="Unpin current" if current in self.pinned else "Pin current"
-        )
-        self.ranking.draw(self.result, current, self.pinned)
+        if page == "redshift":
+            self.redshifts.draw(self.result[0], current)
+        else:
+            label = "Unpin current" if current in self.pinned else "Pin current"
+            self._pin.param.update(disabled=not current, label=label)
+            self.ranking.draw(self.result, current, self.pinned)
 
     def script(self) -> str:
-        if isinstance(self.result, OrderStudy):
+        if self._page_of_result == "order":
             return self.order.script(self.setup)
+        if self._page_of_result == "redshift":
+            return self.redshifts.script(self.setup, self.result[0])
         return self.ranking.script(self.setup, self.result)
 
     def choose_row(self, position: int, column: Any) -> None:
@@ -94,10 +109,17 @@ class FiltersView(View):
             return self.filters
         return list(dict.fromkeys([*roles.bands, *setup.analysis.filters]))[:MAX_VARIABLES]
 
+    @property
+    def _page_of_result(self) -> str:
+        """`page` may have moved on, while its result is on its way."""
+        if isinstance(self.result, OrderStudy):
+            return "order"
+        return "redshift" if self.result[0].analysis.predict else "ranking"
+
     def _show_page(self, page: str) -> None:
-        for name, parts in self._parts.items():
+        for parts in self._parts.values():
             for part in parts:
-                part.visible = name == page
+                part.visible = part in self._parts[page]
 
     def _current(self) -> str:
         """The name of the subset that the sidebar has, if it is ranked."""

@@ -6,6 +6,7 @@ from sklearn.metrics import confusion_matrix
 
 import pdfe
 from tests.catalogues import small_catalogue
+from tests.figures import same_as_script
 
 
 @pytest.fixture
@@ -22,7 +23,9 @@ def test_one_threshold_moves_every_plot_and_table(view):
     view.param.update(rule="manual", threshold=0.8)
     evaluation = view.analysis.evaluation()
     (tn, fp), (fn, tp) = confusion_matrix(evaluation.truth, evaluation.ratio >= 0.8)
-    assert view.confusion.chart.marks["counts"].text == [str(count) for count in (tp, fn, fp, tn)]
+    assert view.completeness.confusion.chart.marks["counts"].text == [
+        str(count) for count in (tp, fn, fp, tn)
+    ]
     point = view.roc.chart.marks["threshold"]
     assert (point.x, point.y) == ([fp / (fp + tn)], [tp / (tp + fn)])
     assert view.j.chart.marks["threshold"].x == view.ratios.chart.marks["threshold"].x == 0.8
@@ -74,7 +77,7 @@ def test_candidates_of_a_second_catalogue_meet_the_threshold_and_the_cuts(view, 
     view.param.update(rule="manual", threshold=0.7, detail="Candidates")
     view.scored.use(read(unlabelled.rename(columns={"g": "gmag", "r": "rmag"}), "other.csv"))
     wanted = (saved_model().ratio(unlabelled) >= 0.7) & (unlabelled["r"] <= 20)
-    table = view.candidates.table
+    table = view.scoring.table
     assert sorted(table.frame["objid"]) == unlabelled["objid"][wanted].tolist()
     assert re.search("not applied.*redshift", table.caption)
 
@@ -85,7 +88,7 @@ def test_the_candidates_state_their_purity_and_count_the_rows_beyond_the_trainin
     objects["g"] = objects["r"] + 0.7
     view.detail = "Candidates"
     view.scored.use(read(objects, "deep.csv"))
-    caption = view.candidates.table.caption
+    caption = view.scoring.table.caption
     assert "No score for 10 rows" in caption and "extrapolated: 20 rows" in caption
     assert str(view.analysis.classifier().expected()) in caption
 
@@ -94,11 +97,11 @@ def test_columns_of_a_second_catalogue_can_be_matched_by_hand(view, read):
     objects = small_catalogue(300, seed=1)[["objid", "g", "r"]]
     view.detail = "Candidates"
     view.scored.use(read(objects, "named.csv"))
-    wanted = view.candidates.table.frame["objid"].tolist()
+    wanted = view.scoring.table.frame["objid"].tolist()
     view.scored.use(read(objects.rename(columns={"g": "one", "r": "two"}), "unnamed.csv"))
-    assert "menus above" in view.candidates.table.message and "--" not in view.candidates.table.message
+    assert "menus above" in view.scoring.table.message and "--" not in view.scoring.table.message
     view.scored.menus["g"].value, view.scored.menus["r"].value = "one", "two"
-    assert view.candidates.table.frame["objid"].tolist() == wanted
+    assert view.scoring.table.frame["objid"].tolist() == wanted
     exec(view.script(), names := {})
     assert names["candidates"]["objid"].tolist() == wanted
 
@@ -109,7 +112,7 @@ def test_a_saved_model_finds_the_candidates_on_screen_and_none_beyond_its_cuts(v
     pdfe.score_files(saved_model(), "it's mine.csv", "found.csv", only_candidates=True)
     found = pdfe.read_catalogue("found.csv")
     assert len(found) and (found["g"] >= found["r"]).all() and (found["i"] <= 20).all()
-    assert sorted(found["objid"]) == sorted(view.candidates.table.frame["objid"])
+    assert sorted(found["objid"]) == sorted(view.scoring.table.frame["objid"])
 
 
 def test_another_catalogue_gets_fresh_settings(view, read):
@@ -122,3 +125,29 @@ def test_another_catalogue_gets_fresh_settings(view, read):
 def test_without_classes_it_says_so(view):
     view.store.param.update(label=None, target=None)
     assert "column of classes" in view.problem.text
+
+
+def test_the_prior_is_estimated_from_the_catalogue_to_be_scored(view, read, saved_model):
+    field = small_catalogue(9000, seed=1)
+    field = field[(field["class"] != "QSO") | (field.index % 6 == 0)]
+    is_quasar = field["class"] == "QSO"
+    view.store.columns = ["u", "g", "r"]
+    view.detail = "Reliability"
+    view.scored.use(read(field.drop(columns="class"), "field.csv"))
+    view.estimated = True
+    assert float(view.prior_box.placeholder) == pytest.approx(is_quasar.mean(), abs=0.015)
+    probabilities = pdfe.score_catalogue(saved_model(), field)["probability"]
+    assert probabilities.sum() == pytest.approx(is_quasar.sum(), rel=0.15)
+    assert same_as_script(view)[1]["model"].prior == view.analysis.prior
+
+
+def test_a_deeper_catalogue_shows_in_its_magnitudes_and_its_typicality(view, read):
+    view.detail = "Reliability"
+    assert max(view.scoring.typicalities.chart.marks["catalogue"].ys[0]) < 0.08
+    deeper = small_catalogue(seed=1)[["g", "r"]] + 2
+    view.scored.use(read(deeper, "deep.csv"))
+    assert view.scoring.typicalities.chart.marks["catalogue"].ys[0][1] > 0.3
+    outline = view.scoring.depths.chart.marks["catalogue"]
+    assert np.average(outline.x, weights=outline.y) == pytest.approx(deeper["r"].mean(), abs=0.05)
+    bins = view.reliability.chart.marks["bins"]
+    assert np.abs(bins.y - bins.x).mean() < 0.1

@@ -2,6 +2,7 @@ import pytest
 
 import pdfe
 from tests.catalogues import small_catalogue
+from tests.figures import open_tab, same_as_script
 
 
 def opened(explore, frame=None, **choices):
@@ -49,6 +50,7 @@ def test_a_filter_that_cannot_be_fitted_is_listed_with_its_reason(explore):
     view = opened(explore, small_catalogue(900)[["class", "g"]].assign(r=20.0))
     table = view.ranking.table.frame
     assert table["filters"][0] == "g" and "'r'" in table["not ranked because"][1]
+    same_as_script(view)
 
 
 def test_both_estimators_stand_side_by_side(view):
@@ -56,3 +58,16 @@ def test_both_estimators_stand_side_by_side(view):
     paper = pdfe.Analysis(view.store.catalogue.frame, ["g", "r"], estimator="paper").evaluation()
     assert view.ranking.table.frame.set_index("filters")["paper's"]["g, r"] == paper.auc
     assert [key.label for key in view.ranking.sizes.chart.legend()] == ["Adaptive", "As in the paper"]
+
+
+def test_the_filter_that_follows_the_redshift_ranks_first_by_redshift(explore):
+    frame = small_catalogue(1200)[["class", "redshift", "g", "r"]]
+    frame["g"] = 18 + 2 * frame["redshift"] + 0.1 * frame["r"]
+    explorer = explore(frame, tab="Catalogue")
+    explorer.view("Filters").page = "redshift"
+    view = open_tab(explorer, "Filters")
+    table = view.redshifts.table.frame
+    assert table["filters"].tolist()[::2] == ["g, r", "r"] and table["CDE loss"].is_monotonic_increasing
+    assert f"{table['CDE loss'][0]:.4f}" in same_as_script(view)[0]
+    view.choose_row(1, "filters")
+    assert view.store.columns == ["g"]
