@@ -5,7 +5,7 @@ from pdfe_app.components.card import Card
 from pdfe_app.components.chips import Chips
 from pdfe_app.components.figure import ChartCard, Figure, figures_code
 from pdfe_app.components.layout import board, split, stack, toolbar
-from pdfe_app.components.table import Table
+from pdfe_app.components.table import ObjectTable, Table
 
 __all__ = [
     "Card",
@@ -13,6 +13,7 @@ __all__ = [
     "Chips",
     "Figure",
     "Note",
+    "ObjectTable",
     "Problem",
     "Table",
     "board",

@@ -19,12 +19,13 @@ export function render({model, el}) {
   function showSettings(settings) {
     const link = `${location.origin}${location.pathname}?${new URLSearchParams({settings})}`
     const file = h("input", {type: "file", accept: ".json", hidden: true, onchange: async () => {
-      model.send_msg({restore: await file.files[0].slice(0, 100_000).text()})
+      model.send_msg({restore: await file.files[0].slice(0, 10_000_000).text()})
       dialog.close()
     }})
+    const fits = link.length <= 30_000  // servers refuse longer addresses
     show("Settings", "The link and the file restore this view. They name the catalogue, but hold none of its rows.",
-      h("pre", {className: "address"}, link),
-      copy("Copy link", link),
+      fits ? h("pre", {className: "address"}, link) : h("p", {}, "The selection is too large for a link. Save the file."),
+      fits ? copy("Copy link", link) : "",
       button("Save file", () => saveFile("pdfe-settings.json", JSON.stringify(JSON.parse(settings), null, 2))),
       button("Load file", () => file.click()),
       file)

@@ -13,6 +13,7 @@ import pyarrow as pa
 from bokeh.models.widgets.tables import CellFormatter, NumberFormatter, ScientificFormatter, StringFormatter
 
 import pdfe
+from pdfe.core.validation import Ints
 from pdfe_app.components.base import source
 from pdfe_app.components.card import Card
 from pdfe_app.state import Store
@@ -106,6 +107,37 @@ class Table(Card):
         if spec.endswith(("g", "e")):
             return ScientificFormatter(precision=digits, power_limit_low=-6, power_limit_high=10, **style)
         return NumberFormatter(format=f"0,{0:.{digits}f}" + ("%" if spec.endswith("%") else ""), **style)
+
+
+class ObjectTable(Table):
+    """Rows of the catalogue. It lights those that are selected, and a click selects one."""
+
+    def __init__(self, store: Store, title: str, caption: str = "", **params: Any) -> None:
+        super().__init__(store, title, caption, on_click=self.pick, **params)
+        self._positions: Ints | None = None
+        store.selection.param.watch(self._light, "positions")
+        self.body.param.watch(self._light, ["page", "sorters"], precedence=1)
+
+    def show_rows(self, frame: pd.DataFrame, caption: str, positions: Ints | None, **more: Any) -> None:
+        """`positions` are the rows' in the catalogue, or None if they belong to another."""
+        self._positions = None
+        self.show(frame, caption, **more)
+        self._positions = positions
+        self._light()
+
+    def pick(self, row: int, _: Any = None) -> None:
+        if self._positions is not None:
+            self.store.selection.pick([position := int(self._positions[row])])
+            self.store.selection.highlighted = position
+
+    def _light(self, *_: Any) -> None:
+        """Only on the open page, since Tabulator goes through its marked rows one by one."""
+        if self._positions is not None:
+            first = (self.body.page - 1) * self.body.page_size
+            rows = self.body.current_view.index[first : first + self.body.page_size].to_numpy()
+            self.body.selection = rows[
+                np.isin(self._positions[rows], self.store.selection.positions)
+            ].tolist()
 
 
 def _cells(column: pd.Series) -> Any:

@@ -29,14 +29,6 @@ class Setup:
         selection = self.analysis.selection()  # it gives the narrowed target a class of its own
         return Palette(dict.fromkeys([selection.target, *pd.Series(selection.y).value_counts().index]))
 
-    def axis_label(self, name: str) -> str:
-        """A column's or variable's name, with its unit if it is a magnitude or a colour."""
-        variables, roles = self.analysis.variables, self.catalogue.roles
-        is_magnitude = name in variables.magnitude_names and name not in roles.numeric
-        is_magnitude |= name in roles.bands and name not in roles.fluxes
-        labels = dict(zip(variables.names, variables.labels, strict=True))
-        return labels.get(name, f"{name} (mag)" if is_magnitude else name)
-
     def once(self, key: Hashable, work: Callable[[], Result]) -> Result:
         """The result of `work`, kept under `key` for as long as these choices stand."""
         return self.analysis.once(key, work)

@@ -9,9 +9,10 @@ import pandas as pd
 from pdfe.analysis import Analysis
 from pdfe.classification.evaluation import Evaluation
 from pdfe.classification.priors import MagnitudePrior
-from pdfe.core.validation import Floats, Table, as_frame
+from pdfe.core.validation import Floats, Table
 from pdfe.photometry.corrections import Corrections
 from pdfe.photometry.matching import match_catalogue
+from pdfe.photometry.vectors import as_catalogue
 from pdfe.plots.base import figure
 from pdfe.plots.chart import Axis, Chart, Line, Mark, Points, Rule, band, bars, steps
 from pdfe.plots.style import ACCENT, MUTED, Palette
@@ -75,7 +76,7 @@ def depths(
     """
     variables, selection = replace(analysis.variables, errors=None, colours=False), analysis.selection()
     match = match_catalogue(variables, catalogue, analysis.cuts, filters, roles)
-    numbers, faults = match.read(as_frame(catalogue))
+    numbers, faults = match.read(as_catalogue(catalogue))
     theirs = match.variables.magnitudes(numbers)[~np.any(list(faults.values()), axis=0)]
     counts = np.isfinite(theirs).sum(axis=0)
     fullest = np.flatnonzero(counts >= 0.99 * counts.max())

@@ -9,7 +9,7 @@ from pdfe.errors import InputError
 from pdfe.photometry.corrections import EVERY_BAND
 from pdfe.photometry.markers import without_markers
 from pdfe.photometry.selection import Selection
-from pdfe_app.components import Table, board, controls
+from pdfe_app.components import ObjectTable, Table, board, controls
 from pdfe_app.state import Setup
 from pdfe_app.tabs.base import View
 
@@ -34,7 +34,7 @@ class CatalogueView(View):
         controls.on_edit(self.role, self._correct)
         controls.on_edit(self.owner, lambda owner: self._correct("errors", owner))
         self.extinction = controls.free_switch("Remove extinction", self._remove_extinction)
-        self.rows = Table(store, "Rows", key="catalogue", span=(2, 1))
+        self.rows = ObjectTable(store, "Rows", key="catalogue", span=(2, 1))
         self.columns = Table(
             store,
             "Columns",
@@ -71,7 +71,10 @@ class CatalogueView(View):
         column = self.column.value if self.column.value in names else names[0]
         self._draw_menus(column)
         self.columns.show(columns, marked=[names.index(column)])
-        self.rows.show(frame, f"{catalogue.name}. A blank is a missing value. Click a heading to sort.")
+        caption = (
+            f"{catalogue.name}. A blank is a missing value. Click a heading to sort, or a row to select it."
+        )
+        self.rows.show_rows(frame, caption, np.arange(len(frame)))
         if isinstance(selection, str):
             self.left_out.show(selection, "")
         elif not selection.left_out:

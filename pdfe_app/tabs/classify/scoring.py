@@ -3,13 +3,15 @@
 from functools import partial
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from pdfe import plots
 from pdfe.analysis import Analysis
+from pdfe.core.validation import Ints
 from pdfe.plots.chart import Chart
 from pdfe.scoring.scorer import plural
-from pdfe_app.components import Figure, Table
+from pdfe_app.components import Figure, ObjectTable
 from pdfe_app.components.scored import Scored
 from pdfe_app.state import Store
 
@@ -18,6 +20,7 @@ _FIRST = ("probability", "ratio", "typicality", "extrapolated")
 
 class Findings(NamedTuple):
     candidates: pd.DataFrame  # the likeliest first
+    positions: Ints
     summary: str
     depths: Chart
     typicalities: Chart
@@ -26,16 +29,16 @@ class Findings(NamedTuple):
 def score(analysis: Analysis, scored: Scored) -> Findings:
     model = analysis.classifier()
     scores = scored.score(model)
-    found = scores[scores["predicted"] == model.target_].sort_values(
-        "probability", ascending=False, kind="stable"
-    )
+    positions = np.flatnonzero((scores["predicted"] == model.target_).fillna(False))
+    positions = positions[np.argsort(-scores["probability"].to_numpy()[positions], kind="stable")]
+    found = scores.iloc[positions]
     sentences = [
         f"{plural(len(found), 'candidate')} among {plural(len(scores), 'row')} of {scored.catalogue.name}.",
         *scores.attrs["summary"],
         *(["These rows helped to fit the model."] if scored.is_training else []),
     ]
     charts = scored.apply(plots.depths.chart, analysis), plots.typicalities.chart(scores)
-    return Findings(found, " ".join(sentences), *charts)
+    return Findings(found, positions, " ".join(sentences), *charts)
 
 
 class Scoring:
@@ -45,7 +48,7 @@ class Scoring:
         self._store = store
         self._request: tuple[Analysis, Scored] | None = None
         specs = {"ratio": ".5f", "probability": ".4f", "typicality": ".3f"}
-        self.table = Table(store, "Candidates", specs=specs, simulated=False, message="Scoring…")
+        self.table = ObjectTable(store, "Candidates", specs=specs, simulated=False, message="Scoring…")
         self.depths = Figure(
             store, "Depth", "Rows beyond the dashed lines are extrapolated.", message="Scoring…"
         )
@@ -76,7 +79,10 @@ pdfe.write_table(candidates, "candidates.fits")
         found = findings.candidates
         shown = found[list(dict.fromkeys([*scored.catalogue.roles.ids, *_FIRST, *found.columns]))]
         self.table.simulated = self.typicalities.simulated = scored.catalogue.simulated
-        self.table.show(shown.drop(columns=["predicted", "reason"]), findings.summary, export=found)
+        positions = findings.positions if scored.is_training else None
+        self.table.show_rows(
+            shown.drop(columns=["predicted", "reason"]), findings.summary, positions, export=found
+        )
         self.depths.show(findings.depths)
         self.typicalities.show(findings.typicalities)
         self._fade(False)

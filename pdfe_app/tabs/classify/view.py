@@ -12,7 +12,7 @@ from pdfe.analysis import Analysis
 from pdfe.classification.evaluation import Evaluation
 from pdfe.classification.rules import Rule
 from pdfe.errors import InputError
-from pdfe_app.components import Figure, Note, Problem, Table, board, controls, stack, toolbar
+from pdfe_app.components import Figure, Note, ObjectTable, Problem, board, controls, stack, toolbar
 from pdfe_app.components.scored import Scored, ScoredChooser
 from pdfe_app.state import Setup, Store
 from pdfe_app.tabs.base import View
@@ -67,8 +67,8 @@ class ClassifyView(View):
         self.roc = Figure(store, "ROC curve", key="roc", on_tap=self._drag_on_roc, drag=True)
         self.j = Figure(store, "J against threshold", _CAPTIONS["j"], key="j", **drag)
         self.ratios = Figure(store, "Ratio by class", _CAPTIONS["ratios"], key="ratios", **drag)
-        self.completeness, self.scoring = details.Completeness(store), Scoring(store)
-        self.misclassified = Table(store, "Misclassified", specs={"ratio": ".5f"})
+        self.completeness, self.scoring = details.Completeness(store, self.select_cell), Scoring(store)
+        self.misclassified = ObjectTable(store, "Misclassified", specs={"ratio": ".5f"})
         self.reliability = Figure(store, "Reliability", _CAPTIONS["reliability"])
         self.shares = Figure(store, "Prior", _CAPTIONS["shares"])
         estimated = controls.switch(self.param.estimated, "Estimate the prior from it")
@@ -99,7 +99,7 @@ class ClassifyView(View):
             analysis = setup.once("with errors", partial(analysis.replace, estimator="edr"))
         if scored is not None:
             analysis = analysis.replace(prior=scored.apply(pdfe.estimate_prior, analysis.classifier()))
-        return Result(analysis, analysis.evaluation(), scored, details.quantities(setup, analysis))
+        return Result(analysis, analysis.evaluation(), scored, details.quantities(analysis))
 
     def draw(self) -> None:
         self.threshold = self._decide()
@@ -114,7 +114,7 @@ class ClassifyView(View):
         if self.detail == "Completeness":
             self.completeness.draw(evaluation, threshold, self.result.by, palette)
         elif self.detail == "Misclassified":
-            self.misclassified.show(*details.mistakes(evaluation, self.analysis.selection().rows, threshold))
+            self.misclassified.show_rows(*details.mistakes(evaluation, self.analysis.selection(), threshold))
         elif self.detail == "Reliability":
             self._draw_reliability()
         if self.scored.bar.visible:
@@ -127,6 +127,13 @@ class ClassifyView(View):
     def save_model(self) -> None:
         analysis = self.analysis if self.result else self.store.analysis
         self.store.download("model.pdfe", lambda path: pdfe.save(analysis.classifier(), path))
+
+    def select_cell(self, x: float, y: float) -> None:
+        """Select the test rows in a cell of the confusion matrix, whose upper left is the target found."""
+        if self.result is not None:
+            evaluation = self.evaluation
+            in_cell = (evaluation.selected(self.threshold) == (x < 0.5)) & (evaluation.truth == (y > 0.5))
+            self.store.selection.pick(self.analysis.selection().positions[evaluation.test[in_cell]])
 
     def _rule(self) -> Rule:
         if self.rule == "manual":

@@ -151,3 +151,18 @@ def test_a_deeper_catalogue_shows_in_its_magnitudes_and_its_typicality(view, rea
     assert np.average(outline.x, weights=outline.y) == pytest.approx(deeper["r"].mean(), abs=0.05)
     bins = view.reliability.chart.marks["bins"]
     assert np.abs(bins.y - bins.x).mean() < 0.1
+
+
+def test_a_cell_of_the_confusion_matrix_and_a_table_row_select_their_objects(view):
+    view.store.cuts = {"r": (19, None)}
+    selection = view.store.selection
+    view.select_cell(1, 1)
+    view.detail = "Misclassified"
+    mistakes = view.misclassified.frame
+    missed = mistakes["mistake"] == "missed"
+    assert selection.rows["objid"].tolist() == sorted(mistakes["objid"][missed])
+    assert view.misclassified.body.selection == np.flatnonzero(missed[:50]).tolist()
+    view.detail = "Candidates"
+    view.scoring.table.pick(3)
+    assert selection.rows["objid"].tolist() == [view.scoring.table.frame["objid"].iloc[3]]
+    assert view.scoring.table.body.selection == [3]
