@@ -12,6 +12,7 @@ PAGES = [
     *sorted(ROOT.glob("docs/tutorials/*.md")),
     ROOT / "docs/deconvolution.md",
     ROOT / "docs/python.md",
+    ROOT / "docs/plots.md",
     ROOT / "docs/saved-models.md",
     ROOT / "docs/photometry.md",
     ROOT / "README.md",

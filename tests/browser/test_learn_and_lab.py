@@ -53,8 +53,9 @@ def test_a_student_predicts_clicks_a_cell_and_tilts_a_strip(new_tab, tmp_path):
 def test_a_remote_control_runs_the_whole_lesson_and_every_step_fits_the_window(new_tab):
     tab = new_tab(link(tab="Learn", views={"Learn": {"n": 800, "first": 1}}))
     assert len(tab.plotted("lesson-left", "rows")["x"]) == 800
+    tab.page.set_viewport_size({"width": 1024, "height": 768})
     seen = set()
-    for _ in range(8):
+    for _ in range(9):
         seen.add(formulas(tab))
         tab.page.keyboard.press("PageDown")
         tab.settle()
@@ -63,7 +64,7 @@ def test_a_remote_control_runs_the_whole_lesson_and_every_step_fits_the_window(n
         assert sheet["y"] + sheet["height"] <= 768
         tab.page.keyboard.press("PageDown")
         tab.settle()
-    assert len(seen) == 8
+    assert len(seen) == 9
 
 
 def test_the_lab_shows_and_exports_what_a_notebook_measures(new_tab, tmp_path):

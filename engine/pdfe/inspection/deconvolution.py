@@ -13,14 +13,14 @@ from scipy.ndimage import gaussian_filter
 from pdfe import grids
 from pdfe.analysis import Analysis
 from pdfe.core.overview import span
-from pdfe.core.validation import Floats
+from pdfe.core.validation import Floats, quoted
 from pdfe.deconvolution import examples
 from pdfe.deconvolution.edr import EDR
 from pdfe.deconvolution.fitted import Estimate
 from pdfe.deconvolution.noisy import NoisyTable
 from pdfe.errors import InputError
 from pdfe.inspection.noise import PUBLISHED_ROWS
-from pdfe.inspection.objects import Objects, position_of
+from pdfe.inspection.objects import Objects
 from pdfe.photometry.variables import Variables
 
 Axes: TypeAlias = Mapping[str, Floats]  # each one's weight on every column, by its name
@@ -105,14 +105,13 @@ class Deconvolution:
         -------
         Deconvolution
         """
-        rows_with_errors = analysis.once("with errors", lambda: analysis.replace(estimator="edr"))
-        variables, selection = rows_with_errors.variables, rows_with_errors.selection()
+        variables, selection = analysis.variables, analysis.selection()
         possible = possible_axes(variables)
-        chosen = {
-            name: [*possible.values()][position_of(name, (*possible,))]
-            for name in axes or usual_axes(variables)
-        }
-        objects = Objects.of(rows_with_errors, population, chosen)
+        names = axes or usual_axes(variables)
+        if unknown := [name for name in names if name not in possible]:
+            raise InputError(f"There is no axis {quoted(unknown)} among {quoted(list(possible))}.")
+        chosen = {name: possible[name] for name in names}
+        objects = Objects.of(analysis, population, chosen)
         rows = selection.rows.set_axis(selection.positions).loc[objects.positions]
         data = NoisyTable.of(rows, variables)
         weights = None if objects.weights is None else pd.Series(objects.weights, rows.index)

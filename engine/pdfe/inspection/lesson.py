@@ -1,13 +1,16 @@
 """The lesson's worked example: a Gaussian cloud as in the paper's Figure 1, and the models fitted to it."""
 
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from pdfe import distributions
+from pdfe.conditional.estimator import ConditionalDensity
 from pdfe.core.overview import span
 from pdfe.core.validation import Floats
+from pdfe.datasets.sample import sample_catalogue
 from pdfe.density.adaptive import AdaptiveProduct
 from pdfe.density.product_array import ProductArray, default_strips
 from pdfe.grids import Grid
@@ -142,7 +145,24 @@ class Lesson:
         low, high = partition.strips[partition.locate(ends)[0]].quantile(ends, 0.5)
         return float(high - low) / 0.1
 
+    @property
+    def quasars(self) -> pd.DataFrame:
+        """The colour g-r and the redshift of the sample's quasars, for the last step."""
+        return _quasars_and_model()[0]
+
+    @property
+    def redshift_model(self) -> ConditionalDensity:
+        """The density of their redshift, given the colour."""
+        return _quasars_and_model()[1]
+
     def _points(self, first: Any, second: Any) -> Floats:
         """Rows for the model, from values of the first and the second variable."""
         columns = [values.ravel() for values in np.broadcast_arrays(first, second)]
         return np.column_stack(columns)[:, self.order]
+
+
+@cache
+def _quasars_and_model() -> tuple[pd.DataFrame, ConditionalDensity]:
+    rows = sample_catalogue().query("`class` == 'QSO' and not undetected_g and not undetected_r")
+    quasars = pd.DataFrame({"g-r": rows["g"] - rows["r"], "redshift": rows["redshift"]})
+    return quasars, ConditionalDensity(rounds=4).fit(quasars[["g-r"]].to_numpy(), quasars["redshift"])

@@ -84,10 +84,10 @@ def compare_errors(
     """
     most = PUBLISHED_ROWS if form == "published" else COMPARED_ROWS
     compared = analysis.once(("compared rows", most), lambda: _thinned(analysis, most))
-    using = analysis.once(
-        ("using errors", form, h), lambda: compared.replace(estimator="edr").evaluation(EDR(form, h))
-    )
-    return compared.evaluation(), using
+    with_errors = compared.once("with errors", lambda: compared.replace(estimator="edr"))
+    if (form, h) == ("pooled", None):
+        return compared.evaluation(), with_errors.evaluation()
+    return compared.evaluation(), with_errors.once((form, h), lambda: with_errors.evaluation(EDR(form, h)))
 
 
 def _thinned(analysis: Analysis, most: int) -> Analysis:

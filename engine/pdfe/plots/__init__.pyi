@@ -22,6 +22,8 @@ from .lesson_planes import lesson_first_factor as lesson_first_factor
 from .lesson_planes import lesson_product as lesson_product
 from .lesson_planes import lesson_rows as lesson_rows
 from .lesson_planes import lesson_sliding as lesson_sliding
+from .lesson_redshifts import lesson_quasars as lesson_quasars
+from .lesson_redshifts import lesson_redshift as lesson_redshift
 from .panels import corner as corner
 from .panels import slice_series as slice_series
 from .ranking import MOST_CURVES as MOST_CURVES

@@ -2,7 +2,8 @@ export function render({model, el}) {
   const current = () => model.slide.number ?? 1
   const button = (className, choose, ...children) =>
     h("button", {className, onclick: () => model.send_msg(choose())}, ...children)
-  const steps = model.names.map((name, index) => button("step", () => index + 1, h("b", {}, `${index + 1}`), name))
+  const steps = model.names.map((name, index) => button("step", () => index + 1, h("b", {}, `${index + 1}`), h("span", {}, name)))
+  steps.forEach((step, index) => (step.title = step.ariaLabel = model.names[index]))
   const back = button("turn", () => current() - 1, "Back")
   const next = button("turn filled", () => current() + 1, "Next")
   const headline = h("h2"), idea = h("p"), formulas = h("div", {className: "formulas"})

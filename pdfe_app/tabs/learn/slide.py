@@ -18,6 +18,7 @@ class Choices(NamedTuple):
     tilt: float = 0.0
     shape: str = "gmm3"
     revealed: bool = False
+    colour: float = 0.2
 
 
 class Picture(NamedTuple):

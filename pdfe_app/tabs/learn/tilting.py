@@ -1,4 +1,4 @@
-"""The last three steps: why wide strips fail, what tilting does, and what it gains."""
+"""Steps 6 to 8: why wide strips fail, what tilting does, and what it gains."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""Learn: how the density is built, in eight steps that each have one idea, one control and one question."""
+"""Learn: how the density is built, in nine steps that each have one idea, one control and one question."""
 
 from collections.abc import Callable
 from functools import lru_cache
@@ -13,7 +13,7 @@ from pdfe_app.components import Figure, Note, board, controls, figures_code, sta
 from pdfe_app.components.layout import split
 from pdfe_app.state import Setup
 from pdfe_app.tabs.base import View
-from pdfe_app.tabs.learn import construction, tilting
+from pdfe_app.tabs.learn import construction, redshift, tilting
 from pdfe_app.tabs.learn.parts import Blackboard, Quiz
 from pdfe_app.tabs.learn.slide import Choices, Slide, typeset
 
@@ -33,6 +33,7 @@ STEPS = [
     Step("Wide strips", tilting.wide_strips, "k"),
     Step("Tilt", tilting.tilt, "tilt"),
     Step("Compare", tilting.verdict, "shape"),
+    Step("p(z)", redshift.one_more_strip, "colour"),
 ]
 _TILT_STEP = 1 + [step.control for step in STEPS].index("tilt")
 _SHAPES = ["gmm1", "gmm3", "gmm4", "cauchy_t", "cauchy_clayton"]
@@ -61,7 +62,9 @@ class LearnView(View):
         default="gmm3", objects={distributions.TITLES[name]: name for name in _SHAPES}
     )
 
-    recompute = ("step", "revealed", "n", "k", "strips", "first", "strip", "place", "tilt", "shape")
+    colour = param.Number(0.2, bounds=(-0.2, 1.4), step=0.02, doc="The g-r of the strip of quasars.")
+
+    recompute = ("step", "revealed", "n", "k", "strips", "first", "strip", "place", "tilt", "shape", "colour")
     follows = ()
 
     def layout(self) -> Any:
@@ -88,6 +91,7 @@ class LearnView(View):
             "k": controls.slider(self.param.k, "Correlation, k", width=200),
             "tilt": controls.slider(self.param.tilt, "Tilt", width=200),
             "shape": controls.select(self.param.shape, "Shape", width=216),
+            "colour": controls.slider(self.param.colour, "Colour, g-r", width=200),
         }
         self._show_control(self.step)
         figures = board(self._left, self._right)
@@ -98,7 +102,7 @@ class LearnView(View):
     def compute(self, setup: Setup) -> Result:
         step, lesson = self.step, self._lesson(self.n, round(self.k, 4), self.strips, self.first)
         strip, place = (min(number, lesson.m) - 1 for number in (self.strip, self.place))
-        choices = Choices(strip, place, round(self.tilt, 2), self.shape, self.revealed)
+        choices = Choices(strip, place, round(self.tilt, 2), self.shape, self.revealed, round(self.colour, 2))
         return Result(step, lesson, choices, STEPS[step - 1].build(lesson, choices))
 
     def draw(self) -> None:
@@ -121,7 +125,8 @@ class LearnView(View):
             "revealed": choices.revealed,
         }
         self._show_control(step)
-        self._summary.show(f"{lesson.n:,} simulated rows, correlation {lesson.k:g}")
+        cloud = f"{lesson.n:,} simulated rows, correlation {lesson.k:g}"
+        self._summary.show(f"{len(lesson.quasars):,} simulated quasars" if step == len(STEPS) else cloud)
         counters = {
             "strips": (lesson.m, lesson.most_strips),
             "strip": (choices.strip + 1, lesson.m),
@@ -165,6 +170,9 @@ lesson = pdfe.Lesson(n={lesson.n}, k={lesson.k}, strips={lesson.m}, first={lesso
         self.param.update(strip=strip + 1, place=place + 1)
 
     def _on_tap(self, x: float, y: float) -> None:
-        if self.result is not None and STEPS[self.result.step - 1].control in ("strip", "cell"):
+        control = self.result and STEPS[self.result.step - 1].control
+        if control == "colour":
+            self.colour = round(float(np.clip(x, *self.param.colour.bounds)), 2)
+        elif control in ("strip", "cell"):
             across, up = self.result.lesson.lines
             self._choose(int(np.searchsorted(across[1:-1], x)), int(np.searchsorted(up[1:-1], y)))

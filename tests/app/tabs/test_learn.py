@@ -97,3 +97,10 @@ def test_a_choice_beyond_the_grid_falls_on_its_last_cell(view, tmp_path):
 
 def test_small_values_are_typeset_with_a_power_of_ten():
     assert [number(value) for value in (0.3, 0.01234, 1.5e-7)] == ["0.300", "0.0123", r"1.50 \cdot 10^{-7}"]
+
+
+def test_the_last_step_shows_a_density_that_the_quasars_of_its_strip_follow(view):
+    view.param.update(step=9, revealed=True, colour=0.3)
+    curve, members = marks(view, "lesson-right")["density"], marks(view, "lesson-left")["members"].y
+    below = np.interp(members, curve.x, np.cumsum(curve.y) * np.diff(curve.x)[0])
+    assert len(members) > 100 and stats.kstest(below, "uniform").statistic < 0.12
