@@ -100,8 +100,8 @@ class Figure(ChartCard):
     ) -> None:
         key = key or slug(title)
         self._on_view, self._tab = on_view, store.tab
-        self._listeners = Listeners(self._on_zoom, self._on_region, on_tap, drag)
-        self._canvas = Canvas(key, (False, False), self._listeners)
+        self.listeners = Listeners(self._on_zoom, self._on_region, on_tap, drag)
+        self._canvas = Canvas(key, (False, False), self.listeners)
         body = pn.pane.Bokeh(self._canvas.plot, sizing_mode="stretch_both", margin=0)
         super().__init__(store, title, caption, body=body, key=key, on_reset=self._reset, **params)
         store.selection.param.watch(self._on_selection, ["positions", "tool"], precedence=2)
@@ -133,7 +133,7 @@ class Figure(ChartCard):
             return
         dark, self._tab = self.store.dark, self.store.tab
         if (logs := (chart.x.log, chart.y.log)) != self._canvas.logs:
-            self._canvas = Canvas(self.key, logs, self._listeners)
+            self._canvas = Canvas(self.key, logs, self.listeners)
         self._canvas.draw(chart, dark)
         self._canvas.use("zoom" if chart.rows is None else self.store.selection.tool)
         if self.body.object is not self._canvas.plot:

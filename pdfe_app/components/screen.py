@@ -26,7 +26,7 @@ _TOOLS: dict[Gesture, Callable[[], Any]] = {
 class Listeners(NamedTuple):
     """All places are in data units. With `drag`, `on_tap` also follows a drag in place of a zoom."""
 
-    on_zoom: Callable[[], object]
+    on_zoom: Callable[[], None]
     on_region: Callable[[Any, Any], object]  # gets the x and the y of a polygon's corners
     on_tap: Callable[[float, float], None] | None = None
     drag: bool = False

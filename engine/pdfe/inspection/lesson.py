@@ -54,15 +54,10 @@ class Lesson:
         self.X = self.truth.sample(n)
         self.model: Any = ProductArray(self.order, self.m).fit(self.X)
         self.strips = StripMap(self.model, self.X)
-        self.names, self.lines, self.centres, self.marginals = (
-            [by_column[column] for column in self.order]
-            for by_column in (
-                self.strips.names,
-                self.model.grid_lines_,
-                self.model.centrelines_,
-                self.model.marginals_,
-            )
-        )
+        self.names = [self.strips.names[column] for column in self.order]
+        self.lines = [self.model.grid_lines_[column] for column in self.order]
+        self.centres = [self.model.centrelines_[column] for column in self.order]
+        self.marginals = [self.model.marginals_[column] for column in self.order]
         self.limits = [span(lines, pad=0.03) for lines in self.lines]
 
     def rows(self, strip: int) -> Floats:

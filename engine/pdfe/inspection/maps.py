@@ -53,7 +53,8 @@ class ClassMap:
 
     def boundary(self, threshold: float) -> list[Floats]:
         """The lines along which the ratio crosses `threshold`, without the kinks and specks of the grid."""
-        lines: Any = contour_generator(*self.axes, self.ratio().T, line_type="Separate").lines(threshold)
+        x, y = self.axes
+        lines: Any = contour_generator(x, y, self.ratio().T, line_type="Separate").lines(threshold)
         return tidied(lines, self.axes, smoothing=0.02, speck=0.05)
 
     def mixture(self) -> dict[Any, float]:
@@ -132,16 +133,18 @@ class ClassMaps:
 
         def fit() -> ClassMaps:
             objects = Objects.of(source)
-            if source.label is None:
+            if objects.classes is None:
                 rows = objects.complete()
-                maps = cls({ALL_ROWS: source.density().fit(rows.table(), sample_weight=rows.weights)})
+                density: Any = source.density()
+                maps = cls({ALL_ROWS: density.fit(rows.table(), sample_weight=rows.weights)})
             else:
                 maps = cls.of(source.evaluation().classifier)
             maps.objects, maps.names, maps.labels = objects, objects.names, objects.labels
             return maps
 
         maps = copy(source.once("class maps", fit))
-        maps.threshold = None if source.label is None else source.evaluation().classifier.threshold_
+        if maps.threshold is not None:
+            maps.threshold = source.evaluation().classifier.threshold_
         return maps
 
     @classmethod

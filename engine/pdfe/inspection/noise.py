@@ -7,6 +7,7 @@ from pdfe.analysis import Analysis
 from pdfe.classification.evaluation import Evaluation
 from pdfe.deconvolution.edr import EDR
 from pdfe.deconvolution.noisy import add_noise
+from pdfe.regions.kinds import RowList
 
 PUBLISHED_ROWS = 1500  # the published form's n² steps then take about a second
 COMPARED_ROWS = 25_000  # of the target, and of the rest
@@ -46,13 +47,15 @@ def with_noise(analysis: Analysis, least: float = 0.05, most: float = 0.5) -> An
         name: {"role": "band" if is_magnitude else "other", "errors": f"error_{name}"}
         for name, is_magnitude in zip(names, variables.are_magnitudes, strict=True)
     }
+    label = selection.y is not None and (analysis.label or "class")
     if selection.y is not None:
-        table[analysis.label] = selection.y.to_numpy()
+        table[label] = selection.y.to_numpy()
     if selection.weights is not None:
         table[analysis.weights] = selection.weights
     table = table.set_axis(selection.positions).reindex(range(len(analysis.catalogue)))
+    applied = dict.fromkeys(["within", "cuts", "inside", "classes"])  # these have picked the rows already
     return analysis.replace(
-        catalogue=table, filters=names, roles=roles, target=selection.target, within=None, cuts=None
+        catalogue=table, filters=names, roles=roles, label=label, target=selection.target, **applied
     )
 
 
@@ -100,4 +103,4 @@ def _thinned(analysis: Analysis, most: int) -> Analysis:
     )
     if len(kept) == len(is_target):
         return analysis
-    return analysis.replace(catalogue=analysis.catalogue.iloc[kept.index.sort_values()])
+    return analysis.replace(inside=RowList(kept.index.sort_values(), len(analysis.catalogue)))

@@ -64,8 +64,8 @@ class StripMap:
         conditional = model.conditionals_[self.level]
         self.variable, self.given = conditional.variable, conditional.given
         self.straight = hasattr(model, "grid_lines_")
-        wanted = None if across is None else position_of(across, self.names)
-        self.across = wanted if wanted in self.given else (self.variable, *self.given)[-1]
+        wanted = -1 if across is None else position_of(across, self.names)
+        self.across: int = wanted if wanted in self.given else (self.variable, *self.given)[-1]
         self._partition = conditional.partitions[0]
         occupied, places = np.unique(self._partition.locate(self.X), return_inverse=True)
         order = np.argsort(np.bincount(places, self.X[:, self.across]) / np.bincount(places), kind="stable")

@@ -38,10 +38,10 @@ from .redshift import quality_by_magnitude as quality_by_magnitude
 from .redshift import row_density as row_density
 from .redshift import summed_densities as summed_densities
 from .scene import bubbles as bubbles
-from .strips import strip_density as strip_density
+from .strip_curves import strip_density as strip_density
+from .strip_curves import strip_residuals as strip_residuals
+from .strip_curves import strip_ridges as strip_ridges
 from .strips import strip_grid as strip_grid
-from .strips import strip_residuals as strip_residuals
-from .strips import strip_ridges as strip_ridges
 from .style import Palette as Palette
 from .transfer import depths as depths
 from .transfer import prior_shares as prior_shares

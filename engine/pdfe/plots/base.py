@@ -6,7 +6,8 @@ from functools import wraps
 from inspect import signature
 from typing import TYPE_CHECKING, Any, ParamSpec, Protocol
 
-from pdfe.plots.chart import Call, Chart
+from pdfe.plots.call import Call
+from pdfe.plots.chart import Chart
 
 if TYPE_CHECKING:
     from holoviews import Overlay

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from pdfe.core.overview import Span, span, thinned
 from pdfe.core.validation import Floats
+from pdfe.plots.call import Call
 from pdfe.plots.rows import Rows
 from pdfe.plots.style import INK, SELECTED, VIRIDIS, resolve
 
@@ -172,17 +173,6 @@ def joined(strokes: Iterable[Numbers]) -> Floats:
     return np.concatenate([[], *(np.append(stroke, np.nan) for stroke in strokes)])
 
 
-def round_numbers(limits: Span, most: int) -> dict[float, str]:
-    """Ticks for an axis that a chart draws itself: each one's text, by its share of the way along."""
-    from matplotlib.ticker import MaxNLocator  # the page starts without waiting for matplotlib
-
-    values = MaxNLocator(most, steps=[1, 2, 5, 10], min_n_ticks=1).tick_values(*limits)
-    shares = (np.asarray(values) - limits[0]) / (limits[1] - limits[0])
-    return {
-        share: f"{value:.10g}" for share, value in zip(shares, values, strict=True) if 0.06 < share < 0.94
-    }
-
-
 @dataclass(frozen=True)
 class Axis:
     """Without a `range` it fits the marks; a descending one flips it. `ticks` replaces the numbers."""
@@ -209,24 +199,6 @@ class Key(NamedTuple):
     shape: Literal["area"] | Marker | Dash
     colour: str
     alpha: float
-
-
-class Call(NamedTuple):
-    """A call of a public figure, without the keywords that had their default."""
-
-    function: str
-    arguments: tuple[Any, ...]
-    keywords: dict[str, Any]
-
-    def code(self, variables: Mapping[str, Any]) -> str:
-        """The call as Python. An argument that is one of `variables` goes by its name."""
-        names = {id(value): name for name, value in variables.items()}
-
-        def text(value: Any) -> str:
-            return names.get(id(value)) or repr(value.item() if isinstance(value, np.generic) else value)
-
-        named = (f"{name}={text(value)}" for name, value in self.keywords.items())
-        return f"{self.function}({', '.join([*map(text, self.arguments), *named])})"
 
 
 @dataclass(frozen=True, eq=False)

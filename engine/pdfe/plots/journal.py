@@ -35,7 +35,7 @@ def finish_axes(axes: Any, chart: Chart) -> None:
         text.set(clip_on=True, in_layout=False, parse_math=False)
     keys = chart.legend()
     widths = sorted((len(key.label) + 7 for key in keys), reverse=True)
-    columns = max(1, np.searchsorted(np.cumsum(widths), _LEGEND_CHARACTERS * chart.size[0]))
+    columns = max(1, int(np.searchsorted(np.cumsum(widths), _LEGEND_CHARACTERS * chart.size[0])))
     if keys:
         labels = [matplotlib_text(key.label) for key in keys]
         above = {"loc": "lower center", "bbox_to_anchor": (0.5, 1), "borderaxespad": 0.2}
@@ -54,4 +54,5 @@ def _handle(key: Key) -> Line2D | Patch:
         return Line2D(
             [], [], color=key.colour, marker=MATPLOTLIB_MARKERS[key.shape], markersize=4, linestyle="none"
         )
-    return Line2D([], [], color=key.colour, linestyle=key.shape)
+    dash: Any = key.shape
+    return Line2D([], [], color=key.colour, linestyle=dash)

@@ -12,7 +12,7 @@ from pdfe.inspection.strips import StripMap
 from pdfe.plots.base import figure
 from pdfe.plots.chart import Axis, Chart, Line, Lines, Mark, Points, Text, bars, joined, segments
 from pdfe.plots.lesson_planes import CONDITIONAL, MARGINAL, MOST_NUMBERED
-from pdfe.plots.strips import strip_density
+from pdfe.plots.strip_curves import strip_density
 from pdfe.plots.style import MUTED
 
 _REACH = (-4.2, 4.2)

@@ -83,7 +83,8 @@ def lesson_redshift(lesson: Lesson, colour: float = 0.2, interval: bool = True) 
         "histogram": bars(edges, heights, colour=MUTED, label=f"{len(members):,} quasars")
     }
     if interval:
-        inside = np.linspace(*model.interval([[colour]], 0.68)[0], 150)
+        low, high = model.interval([[colour]], 0.68)[0]
+        inside = np.linspace(low, high, 150)
         marks["interval"] = band(inside, 0, model.pdf([[colour]], inside)[0], colour=CONDITIONAL, label="68%")
     density = model.pdf([[colour]], grid)[0]
     marks["density"] = Line(grid, density, 2.5, colour=CONDITIONAL, label="p(z)")

@@ -10,10 +10,11 @@ from typing import Any
 
 import numpy as np
 
+from pdfe.core.overview import Span
 from pdfe.core.validation import Floats
 from pdfe.inspection.maps import ClassMap, ClassMaps
 from pdfe.plots.base import figure
-from pdfe.plots.chart import Axis, Chart, Mark, Text, round_numbers
+from pdfe.plots.chart import Axis, Chart, Mark, Text
 from pdfe.plots.contours import contours, layers, strokes
 from pdfe.plots.densities import Colours, chosen_columns, class_colours, enclosed_shares
 from pdfe.plots.style import MUTED
@@ -171,6 +172,17 @@ def slice_series(
     x, y = (maps.labels[column] for column in columns)
     chart = sheet.chart(Axis(x, (-0.22, 1.86), ticks={}), Axis(y, (-0.14, 2.9), ticks={}))
     return replace(chart, size=(6.0, 7.5))
+
+
+def round_numbers(limits: Span, most: int) -> dict[float, str]:
+    """Ticks for an axis that a chart draws itself: each one's text, by its share of the way along."""
+    from matplotlib.ticker import MaxNLocator  # the page starts without waiting for matplotlib
+
+    values = MaxNLocator(most, steps=[1, 2, 5, 10], min_n_ticks=1).tick_values(*limits)
+    shares = (np.asarray(values) - limits[0]) / (limits[1] - limits[0])
+    return {
+        share: f"{value:.10g}" for share, value in zip(shares, values, strict=True) if 0.06 < share < 0.94
+    }
 
 
 def panel_at(x: float, y: float, rows: int) -> tuple[int, int]:

@@ -13,9 +13,10 @@ from pdfe.core.overview import Span, span
 from pdfe.core.validation import Floats
 from pdfe.inspection.maps import ClassMaps
 from pdfe.plots.base import figure
-from pdfe.plots.chart import Axis, Chart, Mark, Points, Text, round_numbers
+from pdfe.plots.chart import Axis, Chart, Mark, Points, Text
 from pdfe.plots.contours import strokes
 from pdfe.plots.densities import Colours, chosen_columns, class_colours
+from pdfe.plots.panels import round_numbers
 from pdfe.plots.style import MUTED
 
 _CAMERA_DISTANCE = 2.15  # in sides of the box
@@ -150,7 +151,9 @@ def _box(scene: Scene, eye: Floats) -> dict[str, Mark]:
     """A grid on the three far walls, and numbers along three edges."""
     near = np.where(eye >= 0, 0.5, -0.5)
     ticks = [round_numbers(limits, 5) for limits in scene.ranges]
-    lines, edges, texts = [], [], []
+    lines: list[Floats] = []
+    edges: list[Floats] = []
+    texts = []
     for axis, along, wall in permutations(range(3)):
         for share in [0, 1, *ticks[axis]]:
             ends = np.empty((2, 3))

@@ -103,7 +103,7 @@ class DensityView(View):
         self._more.visible = too_few and bool(self._spare_columns())
 
     def _draw_bubbles(self, shown: Shown) -> None:
-        camera = {"azimuth": self.azimuth, "elevation": self.elevation, "zoom": self.zoom}
+        camera: dict[str, Any] = {"azimuth": self.azimuth, "elevation": self.elevation, "zoom": self.zoom}
         settings = {"hidden": self.hidden / 100, **shown.style}
         scene = Scene.of(shown.maps, shown.axes, **settings)
         self._turntable.draw(scene, **camera, dark=self.store.dark)

@@ -7,7 +7,7 @@ import param
 from pdfe import plots
 from pdfe.inspection.strips import StripMap
 from pdfe.plots.dots import MOST_DOTS
-from pdfe.plots.strips import ridge_at
+from pdfe.plots.strip_curves import ridge_at
 from pdfe_app.components import Figure, Note, board, controls, figures_code, stack, toolbar
 from pdfe_app.state import Setup, factor_name
 from pdfe_app.tabs.base import View
@@ -126,11 +126,17 @@ class GridView(View):
 
     def _on_tap(self, x: float, y: float) -> None:
         if self.result is not None and self.result.strips.given:
-            self.strip = self.result.strips.number_at(x, y) + 1
+            self._click(self.result.strips.number_at(x, y))
 
     def _on_ridge(self, x: float, y: float) -> None:
         if self._ridges.chart is not None:
-            self.strip = ridge_at(self._ridges.chart, x, y) + 1
+            self._click(ridge_at(self._ridges.chart, x, y))
+
+    def _click(self, number: int) -> None:
+        """With a tool for selecting in hand, a click also selects the strip's rows."""
+        self.strip, strips = number + 1, self.result.strips
+        if self.store.selection.tool != "zoom" and strips.fitted.positions is not None:
+            self.store.selection.pick(strips.fitted.positions[strips.members(number)])
 
 
 def _grid_caption(strips: StripMap) -> str:

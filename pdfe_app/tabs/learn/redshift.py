@@ -28,8 +28,8 @@ def one_more_strip(lesson: Lesson, choices: Choices) -> Slide:
             "What does one colour tell you of a quasar's redshift?",
             ["Its value", "A range", "Nothing"],
             1,
-            f"Here 68% of them lie between z = {low:.2f} and {high:.2f}, and the range moves with the colour. "
-            "Each further filter cuts the strip along one more axis: the Redshift tab shows the curve narrow.",
+            f"Here 68% of them lie between z = {low:.2f} and {high:.2f}, and that moves with the colour. "
+            "Each further filter cuts the strip along one more axis: in Redshift, watch the curve narrow.",
         ),
         f"low, high = lesson.redshift_model.interval([[{colour}]], 0.68)[0]\n"
         'print(f"68% between {low:.2f} and {high:.2f}")\n',

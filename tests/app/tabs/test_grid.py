@@ -25,3 +25,17 @@ def test_the_sample_is_marked_as_simulated_and_shows_its_non_detections_as_limit
     assert len(set(limits.x)) == 1 and np.mean(measured.x < limits.x[0]) > 0.95
     assert "not detected" in str(cards(view)["grid"].legend)
     assert view.script().count("Simulated data") == 4
+
+
+def test_with_a_tool_for_selecting_a_click_on_a_strip_selects_its_rows(explorer):
+    view = open_tab(explorer, "Grid & strips", columns=["g", "r"], estimator="paper")
+    frame, selection = small_catalogue(), explorer.store.selection
+    low, high = view.result.strips.model.grid_lines_[0][2:4]
+    cards(view)["grid"].listeners.on_tap((low + high) / 2, 19)
+    assert view.strip == 3 and not len(selection.positions)
+    selection.tool = "lasso"
+    cards(view)["grid"].listeners.on_tap((low + high) / 2, 19)
+    assert (
+        selection.positions.tolist() == frame.query("`class` == 'QSO' and @low <= g < @high").index.tolist()
+    )
+    assert cards(view)["grid"].legend[-1]["label"] == f"{len(selection.positions)} selected"

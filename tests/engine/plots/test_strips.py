@@ -5,7 +5,7 @@ from scipy.stats import norm
 
 import pdfe
 from pdfe import StripMap, plots
-from pdfe.plots.strips import ridge_at
+from pdfe.plots.strip_curves import ridge_at
 
 
 @pytest.fixture(scope="module")
