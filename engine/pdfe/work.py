@@ -16,6 +16,7 @@ from pdfe.errors import Cancelled
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+Other = TypeVar("Other")
 
 
 @dataclass(frozen=True)
@@ -68,10 +69,8 @@ def checkpoint(done: float | None = None) -> None:
 
 def map_threads(function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
     """Apply `function` to each item, in threads, and keep the order. A nested call runs serially."""
-    from numba import config
-
     items = list(items)
-    count = min(_threads.get() or config.NUMBA_NUM_THREADS, len(items))  # type: ignore[attr-defined]
+    count = min(_thread_count(), len(items))
 
     def run(item: Item) -> Result:
         checkpoint()
@@ -96,6 +95,34 @@ def map_threads(function: Callable[[Item], Result], items: Iterable[Item]) -> li
             return collect(pool.map(lambda item: context.copy().run(run, item), items))
         finally:
             pool.shutdown(cancel_futures=True)
+
+
+def together(first: Callable[[], Result], second: Callable[[], Other]) -> tuple[Result, Other]:
+    """Run two calls at once, each with all the threads, so that no core waits on the serial steps of one.
+
+    Only `first` reports progress.
+    """
+
+    def run_second() -> Other:
+        with quietly():
+            return second()
+
+    if _thread_count() <= 1:
+        other = run_second()
+        return first(), other
+    with ThreadPoolExecutor(1) as pool:
+        pending = pool.submit(copy_context().run, run_second)
+        try:
+            result = first()
+        finally:
+            other = pending.result()  # its error comes first, as it would with one thread
+    return result, other
+
+
+def _thread_count() -> int:
+    from numba import config
+
+    return _threads.get() or config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
 
 
 def blocks(length: int, size: int) -> list[slice]:

@@ -30,15 +30,15 @@ class ClassDensities:
     @classmethod
     def fit(
         cls,
-        density: Density,
+        estimators: Mapping[Any, Density],
         classes: Mapping[Any, Rows],
         shares: dict[Any, float],
         shared: Sequence[StudentMixture] | None,
     ) -> "ClassDensities":
-        """Fit `density` to the rows of each class, which may borrow from the `shared` kernels."""
+        """Fit its estimator to the rows of each class, which may borrow from the `shared` kernels."""
         densities = {}
         for name, rows in classes.items():
-            model = IncompleteDensity(density, _combinations(rows.variables))
+            model = IncompleteDensity(estimators[name], _combinations(rows.variables))
             try:
                 densities[name] = model.fit(rows.magnitudes, None, rows.weights, rows.errors, shared)
             except InputError as error:

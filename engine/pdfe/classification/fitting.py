@@ -6,12 +6,14 @@ import numpy as np
 
 from pdfe.classification.borrowing import must_borrow, shared_kernels
 from pdfe.classification.class_densities import ClassDensities
+from pdfe.classification.effort import density_for
 from pdfe.classification.guard import Guard, Verdicts
 from pdfe.classification.labelled import Labelled
 from pdfe.classification.rows import Rows
 from pdfe.core.base import Density
 from pdfe.core.validation import Ints
 from pdfe.incomplete.density import least_rows
+from pdfe.work import together
 
 HELD_OUT_SHARE = 1 / 3
 
@@ -43,10 +45,22 @@ def fit_classes(
     seen, unseen = _hold_out(labelled, smallest, refit, random_state) if can_hold_out else (labelled,) * 2
     all_rows, seen_rows = by_class(labelled), by_class(seen)
     shared = shared_kernels([*seen_rows.values()]) if must_borrow(density, [*all_rows.values()]) else None
-    fitted, tested = ClassDensities.fit(density, seen_rows, shares, shared), places[unseen.codes]
-    guard, verdicts = Guard.unset(rows, places[codes] == 0).calibrated(fitted, unseen.rows, tested == 0)
+
+    def fit(classes: dict[Any, Rows], pilot: bool) -> ClassDensities:
+        estimators = {name: density_for(density, all_rows[name], pilot) for name in classes}
+        return ClassDensities.fit(estimators, classes, shares, shared)
+
+    def try_out(pilot: bool) -> tuple[ClassDensities, Guard, Verdicts]:
+        fitted = fit(seen_rows, pilot)
+        return fitted, *Guard.unset(rows, places[codes] == 0).calibrated(fitted, unseen.rows, tested == 0)
+
+    tested = places[unseen.codes]
     if refit and can_hold_out:
-        fitted = ClassDensities.fit(density, all_rows, shares, shared)
+        fitted, (_, guard, verdicts) = together(
+            lambda: fit(all_rows, pilot=False), lambda: try_out(pilot=True)
+        )
+    else:
+        fitted, guard, verdicts = try_out(pilot=False)
     return fitted, guard, Trial(unseen.rows, tested, verdicts) if can_hold_out else None
 
 

@@ -4,6 +4,7 @@ Counted twice, an object passes for structure in a fit, and for a fresh row in a
 """
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
@@ -77,9 +78,8 @@ def _tied_pairs(values: Floats, hashes: list[Hashes], columns: range, rows: Ints
     keys = np.sum([hashes[column] for column in columns], axis=0)[rows]
     if np.diff(np.sort(keys)).all():
         return none
-    distinct, firsts, groups, sizes = np.unique(
-        keys, return_index=True, return_inverse=True, return_counts=True
-    )
+    groups, distinct = pd.factorize(keys)  # numbered in the order of their first rows
+    firsts, sizes = np.flatnonzero(np.diff(np.maximum.accumulate(groups), prepend=-1)), np.bincount(groups)
     neighbours = max(
         _count_neighbours(distinct - hashes[column][rows[firsts]], values[rows[firsts], column])
         for column in (columns[0], columns[-1])
@@ -93,5 +93,6 @@ def _tied_pairs(values: Floats, hashes: list[Hashes], columns: range, rows: Ints
 
 def _count_neighbours(others: Hashes, column: Floats) -> int:
     """How many rows have another with the same `others` and the next value of `column`."""
-    ranks = np.unique(column, return_inverse=True)[1].astype(np.uint64)
-    return int((np.diff(np.sort(others + ranks)) == 1).sum())
+    alike = pd.Index(others).duplicated(keep=False)
+    ranks = np.searchsorted(np.unique(column), column[alike]).astype(np.uint64)
+    return int((np.diff(np.sort(others[alike] + ranks)) == 1).sum())

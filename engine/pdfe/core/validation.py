@@ -46,9 +46,11 @@ def _frame_as_matrix(frame: pd.DataFrame, columns: Sequence[str] | None) -> tupl
     if named and columns is not None:
         if absent := [name for name in columns if name not in frame.columns]:
             raise InputError(f"The table has no column {quoted(absent)}. The model needs {quoted(columns)}.")
-        frame = frame[list(columns)]
+        frame = frame if list(columns) == list(frame.columns) else frame[list(columns)]
     if frame.columns.has_duplicates:
         raise InputError(f"Column {quoted(frame.columns[frame.columns.duplicated()])} appears twice.")
+    if all(dtype == np.float64 for dtype in frame.dtypes):
+        return np.array(frame.to_numpy(), np.float64, order="C"), list(frame.columns) if named else None
     matrix = np.empty(frame.shape)
     for index, (name, column) in enumerate(frame.items()):
         try:

@@ -83,7 +83,7 @@ def _robust_scatter(points: Floats, row_weights: Floats) -> tuple[Floats, Floats
 def require_independent(columns: Iterable[Floats], labels: list[object]) -> None:
     """Refuse columns of which one is a linear combination of others: they span no volume."""
     thinned = np.array([column[:: 1 + len(column) // 4096] for column in columns])
-    low, middle, high = np.quantile(thinned, [0.1, 0.5, 0.9], axis=1, keepdims=True)
+    low, middle, high = np.sort(thinned).T[np.array([1, 5, 9]) * thinned.shape[1] // 10, :, None]
     spreads = np.where(high > low, high - low, np.ptp(thinned, axis=1, keepdims=True) + 1e-300)
     rows = np.vstack([(thinned - middle) / spreads, np.ones(thinned.shape[1])])
     rows /= np.abs(rows).max(axis=0)  # keeps a relation exact, and stops an outlier from faking one
