@@ -5,16 +5,22 @@ from itertools import permutations
 from numbers import Integral
 from typing import NamedTuple, Self
 
+import numpy as np
+
 from pdfe.core.validation import Table
 from pdfe.density.chain import ChainDensity, Order, resolve_order
 from pdfe.density.conditional import Conditional, Partition
+from pdfe.density.curve import Curve
+from pdfe.density.strip_curves import fit_strip_curves
 from pdfe.density.tilted_strips import fit_conditional
-from pdfe.density.training import prepare
+from pdfe.density.training import Training, prepare
 from pdfe.errors import InputError
 from pdfe.work import map_threads
 
+_SCANT_ROWS = 500
 _FEW_ROWS = 5000  # up to here, averaging more is cheap and gains most
 _MANY_ROWS = 200_000
+_GAUSSIAN_SPREAD = 0.6745  # half the interquartile range of a standard Gaussian
 
 
 class _Link(NamedTuple):
@@ -109,8 +115,19 @@ class SharedFits:
     def _fit(self, link: _Link) -> Conditional:
         if link.given:
             return fit_conditional(self.training, *link)
-        curve, rows = self.training.marginal(link.variable), len(self.training.weights)
-        return Conditional((Partition.whole(link.variable, curve, rows),))
+        curve = _marginal(self.training, link.variable)
+        return Conditional((Partition.whole(link.variable, curve, len(self.training.weights)),))
+
+
+def _marginal(training: Training, index: int) -> Curve:
+    """Few rows show little of heavy tails, so those start from a Student t, as a strip's curve does."""
+    width, rows = training.columns.shape
+    if width == 1 or rows > _SCANT_ROWS or not training.heavy[index] or training.limits[index]:
+        return training.marginal(index)
+    centre, scale = training.medians[index], training.spreads[index] / _GAUSSIAN_SPREAD
+    residuals = (training.columns[index] - centre) / scale
+    curves = fit_strip_curves(residuals, training.weights, np.array([0, rows]), given=0)
+    return curves.widened(np.array([scale]))[0].shifted(centre)
 
 
 def _averaging(

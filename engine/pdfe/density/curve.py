@@ -90,6 +90,12 @@ class Curve:
         margin = 4 * (high - low) / np.sqrt(rows)
         return low - margin, high + margin
 
+    def shifted(self, offset: float) -> "Curve":
+        """The density of the variable plus `offset`."""
+        table = self.table.copy()
+        table[[ct.CENTRE, ct.LOW, ct.HIGH]] += offset
+        return Curve(table)
+
     def ending_at(self, limit: Limit) -> "Curve":
         """This curve with its edge drawn back to `limit`, and a tail beyond that is as thin as its leak."""
         table = self.table.copy()

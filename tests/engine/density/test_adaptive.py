@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from pdfe import AdaptiveProduct, ProductArray
+from pdfe import AdaptiveProduct, MaxEntDensity, ProductArray
 from pdfe.errors import InputError
 
 
@@ -45,6 +45,16 @@ def test_the_scale_follows_the_radius_in_a_multivariate_cauchy():
         truth.logpdf(points).mean() - AdaptiveProduct().fit(truth.rvs(5000, random_state=0)).score(points)
         < 0.04
     )
+
+
+def test_few_heavy_tailed_rows_get_closer_marginals_than_a_free_fit_gives():
+    truth = stats.cauchy(5, 0.1)
+    points, gains = truth.rvs(size=5000, random_state=99), []
+    for seed in range(10):
+        X = truth.rvs(size=(100, 2), random_state=seed)
+        marginal = AdaptiveProduct().fit(X).marginals_[0]
+        gains.append(marginal.logpdf(points).mean() - MaxEntDensity().fit(X[:, 0]).score(points))
+    assert np.mean(gains) > 0.01
 
 
 def test_is_the_mean_of_its_chains():
