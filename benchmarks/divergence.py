@@ -5,9 +5,9 @@ from functools import partial
 import numpy as np
 import pandas as pd
 from scipy.stats import gaussian_kde
-from sklearn.mixture import GaussianMixture
 
 from benchmarks.harness import benchmark
+from benchmarks.mixtures import fit_mixture
 from benchmarks.unlike import UNLIKE
 from pdfe import AdaptiveProduct, distributions
 
@@ -25,8 +25,7 @@ def measure(draw, d, with_mixture):
     kde = np.mean(truth - gaussian_kde(X.T).logpdf(points.T))
     row = {"ours": ours, "KDE": kde, "ours / KDE": ours / kde}
     if with_mixture:
-        mixtures = [GaussianMixture(size, random_state=0).fit(X) for size in (1, 2, 3, 8, 20)]
-        row["mixture"] = truth.mean() - min(mixtures, key=lambda mixture: mixture.bic(X)).score(points)
+        row["mixture"] = truth.mean() - fit_mixture(X).score(points)
     return row
 
 
