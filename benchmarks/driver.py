@@ -146,7 +146,7 @@ class Tab:
         self.settle()
 
     def type(self, label: str, text: str) -> None:
-        box = self.page.get_by_label(label, exact=True)
+        box = self.page.get_by_role("textbox", name=label, exact=True)
         box.fill(text)
         box.press("Enter")
         self.settle()

@@ -26,7 +26,7 @@ def open_with_own_catalogue(tab: Tab, url: str, number: int, folder: Path) -> No
     tab.upload(path)
     tab.page.get_by_label("Add another column").select_option("mark")
     tab.press("Remove g")
-    tab.page.get_by_role("button", name="Move mark").press("ArrowLeft")
+    tab.page.get_by_role("button", name="Move mark", exact=True).press("ArrowLeft")
     tab.settle()
 
 

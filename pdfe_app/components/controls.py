@@ -1,7 +1,8 @@
 """Panel's widgets in the page's style, and ways to change a widget without telling its owner."""
 
+import math
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from decimal import Decimal
 from typing import Any
 from weakref import WeakSet
@@ -91,32 +92,53 @@ def free_slider(
     return widget
 
 
-def box(label: str, width: int | None = 110, kind: str = "", **params: Any) -> widgets.FloatInput:
-    """A box for a number, with no parameter behind it. An empty one has the value None."""
-    return widgets.FloatInput(label=label, width=width, **_style(f"field {kind}", {"value": None, **params}))
+class NumberBox(widgets.TextInput):
+    """A box for a number or for nothing, which Panel's FloatInput would show as "NaN".
 
-
-def number(parameter: Any, label: str, share: bool = False, **params: Any) -> widgets.FloatInput:
-    """A box that gets its old number back if the parameter refuses the new one.
-
-    For a `share`, a number above 1 is read as per cent.
+    `accept` gets each new `number`. If it raises a ValueError, or the text is no number, the old one returns.
     """
+
+    def __init__(
+        self,
+        label: str,
+        accept: Callable[[Any], object],
+        width: int | None = 110,
+        kind: str = "",
+        **params: Any,
+    ) -> None:
+        super().__init__(label=label, width=width, **_style(f"field {kind}", params))
+        self.number: float | None = None
+        self._accept = accept
+        on_edit(self, self._read)
+
+    def display(self, number: float | None) -> None:
+        """Show a number, and tell nobody."""
+        with quiet(self):
+            self.number, self.value = number, "" if number is None else f"{number:.15g}"
+
+    def _read(self, text: str) -> None:
+        old = self.number
+        try:
+            self.number = float(text) if text.strip() else None
+            if not math.isfinite(self.number or 0):
+                raise ValueError(text)
+            self._accept(self.number)
+        except ValueError:
+            self.display(old)
+
+
+def number(parameter: Any, label: str, share: bool = False, **params: Any) -> NumberBox:
+    """A box for a parameter. For a `share`, a number above 1 is read as per cent."""
     owner, name = parameter.owner, parameter.name
-    widget = box(label, step=parameter.step or 1, **params)
 
-    def mirror(*_: Any) -> None:
-        with quiet(widget):
-            widget.value = getattr(owner, name)
+    def accept(typed: float | None) -> None:
+        setattr(owner, name, typed / 100 if share and typed and typed > 1 else typed)
+        box.display(getattr(owner, name))
 
-    def accept(value: float | None) -> None:
-        with suppress(ValueError):
-            setattr(owner, name, value / 100 if share and value and value > 1 else value)
-        mirror()
-
-    mirror()
-    on_edit(widget, accept)
-    owner.param.watch(mirror, name)
-    return widget
+    box = NumberBox(label, accept, **params)
+    box.display(getattr(owner, name))
+    owner.param.watch(lambda event: box.display(event.new), name)
+    return box
 
 
 def _style(classes: str, params: dict[str, Any]) -> dict[str, Any]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any
 
 import panel as pn
 
@@ -20,7 +19,7 @@ class Ranges(pn.viewable.Viewer):
         self._label, self._changed = label, changed
         self._names: Sequence[str] = ()
         self._lines: dict[str, pn.Row] = {}
-        self.boxes: dict[str, list[Any]] = {}
+        self.boxes: dict[str, list[controls.NumberBox]] = {}
         self.menu = controls.menu(f"Add a {label.lower()}", 118, "adder unlabelled", margin=0, max_width=118)
         self.lines = stack(visible=False)
         controls.on_edit(self.menu, self._on_menu)
@@ -30,7 +29,7 @@ class Ranges(pn.viewable.Viewer):
 
     @property
     def ranges(self) -> Cuts:
-        limits = {name: (low.value, high.value) for name, (low, high) in self.boxes.items()}
+        limits = {name: (low.number, high.number) for name, (low, high) in self.boxes.items()}
         return {name: pair for name, pair in limits.items() if pair != (None, None)}
 
     def display(self, names: Sequence[str], ranges: Cuts) -> None:
@@ -41,17 +40,14 @@ class Ranges(pn.viewable.Viewer):
                 del self.boxes[name], self._lines[name]
         for name, limits in ranges.items():
             for box, limit in zip(self.boxes.get(name) or self._add(name), limits, strict=True):
-                with controls.quiet(box):
-                    box.value = limit
+                box.display(limit)
         self._arrange()
 
-    def _add(self, name: str) -> list[Any]:
+    def _add(self, name: str) -> list[controls.NumberBox]:
         low, high = self.boxes[name] = [
-            controls.box(f"{end} {name}", 62, "unlabelled", placeholder=end, margin=0)
+            controls.NumberBox(f"{end} {name}", self._on_edit, 62, "unlabelled", placeholder=end, margin=0)
             for end in ("lowest", "highest")
         ]
-        for box in low, high:
-            controls.on_edit(box, lambda _: self._changed(self.ranges))
         text = Note(f"≤ {name} ≤", sizing_mode="stretch_width", styles={"text-align": "center"})
         remove = controls.button("✕", partial(self._remove, name), kind="link")
         self._lines[name] = split(low, text, high, remove, columns="62px 1fr 62px 18px")
@@ -60,6 +56,9 @@ class Ranges(pn.viewable.Viewer):
     def _remove(self, name: str) -> None:
         del self.boxes[name], self._lines[name]
         self._arrange()
+        self._changed(self.ranges)
+
+    def _on_edit(self, _: float | None) -> None:
         self._changed(self.ranges)
 
     def _on_menu(self, name: str | None) -> None:

@@ -96,7 +96,7 @@ class Table(Card):
                 "header_align": {field: "right" for field, (_, numeric) in fields.items() if numeric},
             }
         self.body.param.update(changes)
-        self.body.styles = {"--pager": "block" if len(shown) > page_size else "none"}
+        self.styles = self.styles | {"--pager": "block" if len(shown) > page_size else "none"}
 
     def _formatter(self, name: Any, numeric: bool) -> CellFormatter:
         if not numeric:

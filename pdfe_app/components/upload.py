@@ -9,7 +9,7 @@ from typing import Any
 
 import param
 
-from pdfe.errors import InputError, SeveralTables
+from pdfe.errors import SeveralTables
 from pdfe.photometry.corrections import EVERY_BAND
 from pdfe_app.components import controls
 from pdfe_app.components.base import Element, Problem, source
@@ -155,20 +155,18 @@ class ZeroPoint:
     """A `box` that asks for the zero point of a catalogue's fluxes, if its file gives none."""
 
     def __init__(self, corrected: Callable[[Catalogue], object], **params: Any) -> None:
-        self.box = controls.box("Zero point, mag", placeholder="such as 23.9", visible=False, **params)
+        self.box = controls.NumberBox(
+            "Zero point, mag", self._on_edit, placeholder="such as 23.9", visible=False, **params
+        )
         self._corrected = corrected
         self._catalogue: Any = None
-        controls.on_edit(self.box, self._on_edit)
 
     def display(self, catalogue: Catalogue | None) -> None:
         self._catalogue = catalogue
-        given = catalogue and catalogue.for_every_band.get("zero_point")
+        given = catalogue.for_every_band.get("zero_point") if catalogue else None
         is_unknown = bool(catalogue and catalogue.roles.unknown_zero_points)
-        with controls.quiet(self.box):
-            self.box.param.update(value=given, visible=is_unknown or given is not None)
+        self.box.display(given)
+        self.box.visible = is_unknown or given is not None
 
     def _on_edit(self, zero_point: float | None) -> None:
-        try:
-            self._corrected(self._catalogue.corrected(EVERY_BAND, zero_point=zero_point))
-        except InputError:
-            self.display(self._catalogue)
+        self._corrected(self._catalogue.corrected(EVERY_BAND, zero_point=zero_point))

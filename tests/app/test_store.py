@@ -49,7 +49,7 @@ def test_a_cut_on_a_colour_outlasts_its_colour(explore, change):
     store, cuts = explorer.store, explorer.sidebar.cuts
     store.param.update(columns=["u", "g", "r"], colours=True)
     cuts.menu.value = "u-g"
-    cuts.boxes["u-g"][1].value = 0.6
+    cuts.boxes["u-g"][1].value = "0.6"
     store.param.update(change)
     assert len(store.analysis.selection().X) == (frame["u"] - frame["g"] <= 0.6).sum()
     assert cuts.ranges == {"u-g": (None, 0.6)}
@@ -88,7 +88,7 @@ def test_weights_and_a_range_for_the_target_reach_the_analysis(explore):
     within = explorer.sidebar.within
     explorer.store.weights = "w"
     within.menu.value = "redshift"
-    within.boxes["redshift"][0].value = 1.0
+    within.boxes["redshift"][0].value = "1"
     selection = explorer.view("Classify").analysis.selection()
     assert selection.weights.sum() == frame["w"].sum()
     assert (selection.y == selection.target).sum() == len(
@@ -102,7 +102,7 @@ def test_an_unknown_zero_point_is_asked_for(explore):
     explorer = explore(fluxes)
     box, view = explorer.sidebar.zero_point.box, explorer.view("Grid & strips")
     assert box.visible and "zero point" in view.problem.text
-    box.value = 25
+    box.value = "25"
     assert not view.problem.text
     bright = frame["g"] < 20  # fainter fluxes are softened
     assert np.allclose(explorer.store.analysis.selection().X[bright], frame[["g", "r"]][bright], atol=0.02)

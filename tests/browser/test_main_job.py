@@ -124,3 +124,8 @@ def test_without_live_cuts_and_a_dragged_order_wait_for_estimate(app):
     assert points_are_rows_of(app, pdfe.sample_catalogue(), "g", "r")
     app.press("Estimate")
     assert points_are_rows_of(app, pdfe.sample_catalogue().query("19 <= r <= 20.5"), "r", "g")
+
+    app.type("lowest r", "")
+    app.press("Estimate")
+    assert app.page.get_by_role("textbox", name="lowest r").input_value() == ""
+    assert min(app.plotted("grid", "rows 0")["x"]) < 19

@@ -141,6 +141,8 @@ def prior_shares(prior: MagnitudePrior, palette: Palette | None = None) -> Chart
     >>> figure = pdfe.plots.prior_shares(pdfe.MagnitudePrior("r", [18, 22], [0.01, 0.1]))
     """
     table = prior.table().set_index(prior.band)
+    if prior.counts is not None:  # the shares of a handful of objects mean little
+        table = table[np.array(prior.counts) >= 0.01 * max(prior.counts)]
     palette = palette or Palette(table.columns)
     marks = {
         f"class {place}": Line(table.index, table[name], colour=palette[name], label=str(name))

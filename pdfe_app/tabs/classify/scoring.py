@@ -49,9 +49,7 @@ class Scoring:
         self._request: tuple[Analysis, Scored] | None = None
         specs = {"ratio": ".5f", "probability": ".4f", "typicality": ".3f"}
         self.table = ObjectTable(store, "Candidates", specs=specs, simulated=False, message="Scoring…")
-        self.depths = Figure(
-            store, "Depth", "Rows beyond the dashed lines are extrapolated.", message="Scoring…"
-        )
+        self.depths = Figure(store, "Depth", "Past the dashed lines it extrapolates.", message="Scoring…")
         caption = "A pile at 0 is objects unlike the training rows."
         self.typicalities = Figure(store, "Typicality", caption, simulated=False, message="Scoring…")
         self._cards = self.table, self.depths, self.typicalities

@@ -106,7 +106,7 @@ class ClassifyView(View):
         evaluation, threshold, palette = self.evaluation, self.threshold, self.setup.palette
         self._draw_controls(threshold)
         self.tiles.show(details.tiles(evaluation, evaluation.at(threshold)))
-        rows = "weighted to the estimated prior" if self.result.prior_from else "that the model never saw"
+        rows = "weighted to the prior" if self.result.prior_from else "that the model never saw"
         caption = f"On {len(evaluation.test):,} test rows {rows}. Upper left is best."
         self.roc.show(plots.roc.chart(evaluation, threshold), caption)
         self.j.show(plots.youden_j.chart(evaluation, threshold))

@@ -43,8 +43,9 @@ class RedshiftPage:
             "±": table["cde_error"],
         }
         shown |= {title: table[name] for title, name in _COLUMNS.items()}
+        evaluation: Any = ranking.analysis.evaluation()
         caption = ranking.caption(
-            f"On {table['rows'][0]:,} {ranking.analysis.evaluation().rows_are}, from one model that is "
+            f"On {table['rows'][0]:,} {evaluation.rows_are}, from one model that is "
             "shown only these filters. Lower is better. ± is the standard error; ≈ is level with the first. "
             "Click a row to use it."
         )

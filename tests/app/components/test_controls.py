@@ -36,14 +36,15 @@ def test_a_menu_that_opens_on_none_shows_its_label():
 def test_an_emptied_box_gets_its_number_back_unless_it_may_be_empty():
     settings = Settings()
     share, prior = (controls.number(settings.param[name], name) for name in ("share", "prior"))
-    share.value = prior.value = None
-    assert (share.value, settings.share, prior.value, settings.prior) == (0.9, 0.9, None, None)
+    share.value = prior.value = ""
+    assert (share.value, settings.share, prior.value, settings.prior) == ("0.9", 0.9, "", None)
 
 
 @pytest.mark.parametrize(
-    ("typed", "taken"), [(80, 0.8), (2, 0.02), (0.5, 0.5), (150, 0.9), (-1, 0.9), (1, 0.9)]
+    ("typed", "taken"),
+    [(80, 0.8), (2, 0.02), (0.5, 0.5), (150, 0.9), (-1, 0.9), (1, 0.9), ("x", 0.9), ("nan", 0.9)],
 )
 def test_a_share_above_one_is_read_as_per_cent_and_an_impossible_one_is_refused(typed, taken):
     box = controls.number((settings := Settings()).param.share, "Share", share=True)
-    box.value = typed
-    assert (box.value, settings.share) == (taken, taken)
+    box.value = str(typed)
+    assert (box.value, settings.share) == (str(taken), taken)

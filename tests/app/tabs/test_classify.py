@@ -43,10 +43,10 @@ def test_by_hand_starts_where_the_threshold_is(view):
 
 
 def test_a_prior_or_purity_above_one_is_read_as_per_cent(view):
-    view.prior_box.value, view.purity_box.value = 2, 80
+    view.prior_box.value, view.purity_box.value = "2", "80"
     assert (view.analysis.prior, view.purity) == (0.02, 0.8)
-    view.prior_box.value = 1
-    assert view.prior_box.value == view.analysis.prior == 0.02
+    view.prior_box.value = "1"
+    assert view.prior_box.number == view.analysis.prior == 0.02
 
 
 def test_a_wanted_purity_is_reached_or_said_to_be_out_of_reach(view):
