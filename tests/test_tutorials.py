@@ -15,6 +15,7 @@ PAGES = [
     ROOT / "docs/plots.md",
     ROOT / "docs/saved-models.md",
     ROOT / "docs/photometry.md",
+    ROOT / "docs/redshifts.md",
     ROOT / "README.md",
 ]
 

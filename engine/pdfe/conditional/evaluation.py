@@ -113,8 +113,8 @@ class ConditionalEvaluation(Outcomes):
     Attributes
     ----------
     truth, best, pit, losses, offsets : ndarray of shape (n,)
-    test : ndarray of shape (n,)
-        Where the rows lie in the table.
+    test, positions : ndarray of shape (n,)
+        Where the rows lie in the table. For an `Analysis`: among its `selection`, and in its catalogue.
     band : str
         The column that `brightness` and `by_magnitude` use.
     summed : Predictions
@@ -125,6 +125,7 @@ class ConditionalEvaluation(Outcomes):
     band: str
     summed: Predictions
     examples: Examples = field(repr=False)
+    positions: Ints = field(repr=False)
     tested_class: Any = None
 
     @property
@@ -237,7 +238,7 @@ def evaluate_examples(model: Predictor, examples: Examples, redshift: bool) -> C
     band = max(range(width), key=lambda at: (round(known[at], 1), -abs(at - width // 2)))
     return ConditionalEvaluation(
         *(truth, weights, best, pit, losses, examples.inputs[:, band], redshift),
-        *(model, _short_names(model)[band], summed, examples),
+        *(model, _short_names(model)[band], summed, examples, examples.positions),
     )
 
 

@@ -91,7 +91,8 @@ class Study:
             )
         tested = min(int(TEST_SHARE * len(examples)), MOST_TEST_ROWS)  # the examples are shuffled
         model = self._unfitted().fit_examples(examples[tested:], self.variables, self.column)
-        return replace(evaluate_examples(model, examples[:tested], self.is_redshift), tested_class=name)
+        result = evaluate_examples(model, examples[:tested], self.is_redshift)
+        return replace(result, positions=self.selection.positions[result.test], tested_class=name)
 
     @property
     def _values(self) -> pd.Series:

@@ -13,6 +13,7 @@ from pdfe.core.weights import effective_rows
 from pdfe.errors import InputError
 from pdfe.plots.base import figure
 from pdfe.plots.chart import Axis, Chart, Line, Mark, Points, Rule, band, bars, segments, steps
+from pdfe.plots.rows import Rows
 from pdfe.plots.style import ACCENT, AMBER, INK, MUTED, SKY
 
 MEASURES = {
@@ -67,7 +68,8 @@ def estimates(evaluation: ConditionalEvaluation, row: int | None = None) -> Char
         marks["interval"] = segments(truth[row], low, truth[row], high, colour=INK)
         marks["chosen"] = Points([truth[row]], [best[row]], 9, colour=INK)
     name, limits = evaluation.model.predicted_, (ends[0], ends[1])
-    return Chart(marks, Axis(f"true {name}", limits), Axis(f"estimated {name}", limits), size=(5.0, 5.0))
+    x, y = Axis(f"true {name}", limits), Axis(f"estimated {name}", limits)
+    return Chart(marks, x, y, size=(5.0, 5.0), rows=Rows(truth, best, evaluation.positions))
 
 
 @figure

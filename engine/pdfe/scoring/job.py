@@ -82,7 +82,7 @@ class Job:
         }
 
         def each(batches: Iterator[pa.Table]) -> Iterator[pa.Table]:
-            for batch in batches:
+            for batch in _at_most(self.scorer.most_rows, batches):
                 with _naming(file.member.path):
                     batch = self._with_scores(batch, match, elements, tally)
                 yield batch
@@ -120,6 +120,12 @@ def write_output(batches: Iterable[pa.Table], output: Path) -> None:
         return split_vectors(batch, band_elements(batch[:0]))
 
     write_batches(batches if holds_vectors(output) else map(split, batches), output)
+
+
+def _at_most(rows: int, batches: Iterable[pa.Table]) -> Iterator[pa.Table]:
+    for batch in batches:
+        for start in range(0, max(len(batch), 1), rows):
+            yield batch.slice(start, rows)
 
 
 @contextmanager

@@ -21,6 +21,7 @@ from pdfe.photometry.matching import Match, match_catalogue
 from pdfe.photometry.roles import Roles
 from pdfe.photometry.variables import Variables
 from pdfe.storage.archive import to_bytes
+from pdfe.tables.source import BATCH_ROWS
 
 Faults = dict[str, NDArray[np.bool_]]  # rows that get no score, by reason
 _REASON = "reason: "
@@ -28,6 +29,8 @@ _REASON = "reason: "
 
 class Scorer(ABC):
     """Adds a model's columns to a catalogue's rows. It travels to Dask workers."""
+
+    most_rows = BATCH_ROWS  # that are scored at once
 
     def __init__(
         self,

@@ -31,6 +31,7 @@ class ValueScorer(Scorer):
     """With `above`, adds the probability of a value past it. With `pdfs`, the whole density, in bins."""
 
     model: Predictor
+    most_rows = 2**14  # a row takes long, and its whole density is large
 
     def __init__(
         self,

@@ -41,7 +41,7 @@ def definitions(evaluation: ConditionalEvaluation) -> str:
 
 def object_name(analysis: Analysis, row: int) -> str:
     """By its id, or else by its row in the catalogue, counted from one."""
-    position = analysis.selection().positions[analysis.evaluation().test[row]]
+    position = analysis.evaluation().positions[row]
     if ids := analysis.roles.ids:
         return f"Object {analysis.catalogue[ids[0]].iloc[position]}"
     return f"Object in row {position + 1:,}"

@@ -172,6 +172,7 @@ densities = evaluation.narrowing({row}, {self._filters_used})
         if self.result is not None:
             evaluation = self.result.evaluation()
             self.row = int(np.hypot(evaluation.truth - truth, evaluation.best - best).argmin())
+            self.store.selection.highlighted = int(evaluation.positions[self.row])
 
     def _next(self) -> None:
         if self.result is not None:

@@ -21,6 +21,7 @@ def view(explore, galaxies):
 
 def test_the_script_remakes_the_figures_of_the_chosen_object(view):
     press(view, "Use all bands")
+    view.store.selection.pick(np.arange(100))
     view.param.update(row=7, filters_used=2, measure="bias")
     _, names = same_as_script(view)
     evaluation = names["evaluation"]
