@@ -108,6 +108,5 @@ def _ask(rounds: Rounds, axis: Axis, inputs: Floats, noise: Floats) -> tuple[Vot
     for covers in rounds:
         for family, cover in enumerate(covers):
             logs[family] += add_roots(cover.strips, rows, noise, cover.shape, first, step, sums[family])
-    observed, back = ~np.isnan(inputs), np.argsort(order)
-    brightness = np.where(observed, inputs, 0).sum(axis=1) / np.maximum(observed.sum(axis=1), 1)
+    back, brightness = np.argsort(order), np.ma.median(np.ma.masked_invalid(inputs), axis=1).filled(0)
     return Votes(sums[:, back] / np.float32(len(rounds)), brightness), logs[:, back] / len(rounds)

@@ -11,6 +11,7 @@ from itertools import product
 from typing import NamedTuple
 
 import numpy as np
+from numpy.polynomial import legendre
 from scipy.ndimage import gaussian_filter1d
 
 from pdfe.conditional.axis import Axis
@@ -21,20 +22,20 @@ from pdfe.core.weights import effective_rows
 from pdfe.density.curve import Curve, fit_curve
 from pdfe.work import map_threads
 
-TRAITS = 4
+TRAITS, DEGREES = 5, 5
 _CORE = 2.0  # nats below the peak, where the tails begin
 _DEEPEST = 12.0
 _POWERS = (0.5, 2.0)
 _PRIOR_ROWS = 20.0  # rows' worth of belief that no power is needed
 _BACKGROUND = 5e-4  # the share of each density that is the variable's marginal, so that nothing is ruled out
-_PIT_MARKS = 201
+_PIT_MARKS = 257
 
 
 class Votes(NamedTuple):
     """What the covers say of n rows."""
 
     roots: Singles  # (families, n, nodes): each family's mean of the square roots of its masses
-    brightness: Floats  # the mean of a row's coordinates
+    brightness: Floats  # the median of a row's coordinates
 
 
 class Trial(NamedTuple):
@@ -53,14 +54,19 @@ class Pooling:
     powers: Floats  # (2, TRAITS): those of the core and the tails, as linear in a row's traits
     texture: Floats  # at each node, the held-out rows that lay there over those that were expected
     correction: Floats  # the density of held-out rows' cumulative probabilities, from 0 to 1
+    trends: Floats  # (DEGREES, TRAITS): how that density's Legendre series varies with a row's traits
     marginal: Floats  # the density at the axis's nodes, whatever the inputs
 
     def densities(self, votes: Votes, axis: Axis) -> Predictions:
-        masses = _Profile(votes, self.shares, axis).masses(self.powers)
-        plain = Predictions.normalised(axis.nodes, masses * (axis.slopes * self.texture))
-        heights = plain.densities + _BACKGROUND * self.marginal
-        if np.ptp(self.correction) > 0:
-            heights *= np.interp(plain.cumulative, np.linspace(0, 1, len(self.correction)), self.correction)
+        profile = _Profile(votes, self.shares, axis)
+        plain = Predictions.normalised(axis.nodes, profile.masses(self.powers) * (axis.slopes * self.texture))
+        marks = np.linspace(-1, 1, len(self.correction))
+        series = (profile.traits[:, None] * self.trends).sum(axis=2)
+        factors = self.correction * np.maximum(1 + legendre.legval(marks, series.T), 0.3)
+        nearest = (plain.cumulative * (len(marks) - 1) + 0.5).astype(np.intp)
+        heights = (plain.densities + _BACKGROUND * self.marginal) * np.take_along_axis(
+            factors, nearest, axis=1
+        )
         return Predictions.normalised(axis.nodes, heights)
 
 
@@ -77,7 +83,8 @@ class _Profile:
         self.tails = logs - self.core
         width = np.clip(np.log(pool.sum(axis=1) * axis.step / 0.3), -3, 3)
         brightness = np.clip(votes.brightness, -2.5, 2.5)
-        self.traits = np.column_stack([np.ones(len(pool)), width, brightness, np.maximum(brightness, 0)])
+        faintness = np.maximum(brightness[:, None] - [0, 0.7], 0)
+        self.traits = np.column_stack([np.ones(len(pool)), width, brightness, faintness])
 
     def masses(self, powers: Floats) -> Singles:
         """Each node's probability."""
@@ -95,19 +102,30 @@ def calibrate(trials: Sequence[Trial], axis: Axis, marginal: Curve) -> Pooling:
     profiles = map_threads(lambda trial: _Profile(trial.votes, shares, axis), trials)
     powers = _best_powers(trials, profiles, axis)
     texture = _texture(trials, [profile.masses(powers) for profile in profiles], axis)
-    pooling = Pooling(shares, powers, texture, np.ones(2), background)
-    pit = map_threads(lambda trial: pooling.densities(trial.votes, axis).cdf(trial.values), trials)
+    pooling = Pooling(shares, powers, texture, np.ones(2), np.zeros((DEGREES, TRAITS)), background)
+    pit = np.concatenate(
+        map_threads(lambda trial: pooling.densities(trial.votes, axis).cdf(trial.values), trials)
+    )
     weights = np.concatenate([trial.weights for trial in trials])
-    curve = fit_curve(np.concatenate(pit), weights / weights.mean()).pdf(
-        np.linspace(0.002, 0.998, _PIT_MARKS)
-    )
+    curve = fit_curve(pit, weights / weights.mean()).pdf(np.linspace(0.002, 0.998, _PIT_MARKS))
     trust = effective_rows(weights) / (effective_rows(weights) + 500)
+    trends = _trends(pit, np.vstack([profile.traits for profile in profiles]), weights)
     # Only a few covers left out any one row. What they disagree on is chance, which all of them average out.
-    agreement = np.mean(
-        [np.square(np.tensordot(shares, trial.votes.roots, 1)).sum(axis=1).mean() for trial in trials]
-    )
-    powers = pooling.powers * (1 + 0.4 * max(1 - agreement, 0))
-    return replace(pooling, powers=powers, correction=1 + trust * (curve - 1))
+    pools = (np.tensordot(shares, trial.votes.roots, 1) for trial in trials)
+    disagreement = max(1 - np.mean([np.square(pool).sum(axis=1).mean() for pool in pools]), 0)
+    sharper = powers * (1 + 0.3 * disagreement)
+    return replace(pooling, powers=sharper, correction=1 + trust * (curve - 1), trends=trends)
+
+
+def _trends(pit: Floats, traits: Floats, weights: Floats) -> Floats:
+    """Regress the PIT's Legendre moments on the traits, and keep of each what chance does not explain."""
+    weights = weights * effective_rows(weights) / weights.sum()
+    means, norms = np.average(traits[:, 1:], axis=0, weights=weights), np.sqrt(2 * np.arange(DEGREES) + 1)
+    centred, moments = traits[:, 1:] - means, legendre.legvander(2 * pit - 1, DEGREES - 1) * norms
+    evidence = (centred.T * weights) @ moments
+    slopes = np.linalg.solve((centred.T * weights) @ centred + _PRIOR_ROWS * np.eye(TRAITS - 1), evidence)
+    slopes *= norms * np.maximum(1 - (TRAITS - 1) / ((slopes * evidence).sum(axis=0) + 1e-12), 0)
+    return np.vstack([-means @ slopes, slopes]).T
 
 
 def _at_values(table: Singles, values: Floats, axis: Axis) -> Floats:

@@ -11,7 +11,7 @@ from pdfe.conditional.covers import Cover
 from pdfe.conditional.ensemble import Ensemble
 from pdfe.conditional.estimator import MOST_ROUNDS, ConditionalDensity
 from pdfe.conditional.kernels import Strips
-from pdfe.conditional.pooling import TRAITS, Pooling
+from pdfe.conditional.pooling import DEGREES, TRAITS, Pooling
 from pdfe.conditional.predictor import Predictor
 from pdfe.storage.classifier import CLASSIFIER
 from pdfe.storage.guard import TRAINED_RANGE
@@ -44,7 +44,9 @@ def _check_ensemble(ensemble: Ensemble) -> None:
     require({len(covers) for covers in ensemble.rounds} == {len(pooling.shares)}, "a round lacks a family")
     require(pooling.shares.min() >= 0 and math.isclose(pooling.shares.sum(), 1), "the shares must sum to one")
     require_shapes(powers=(pooling.powers, (2, TRAITS)), marginal=(pooling.marginal, (ensemble.axis.count,)))
-    require_shapes(texture=(pooling.texture, pooling.marginal.shape))
+    require_shapes(
+        trends=(pooling.trends, (DEGREES, TRAITS)), texture=(pooling.texture, pooling.marginal.shape)
+    )
     require((pooling.texture > 0).all(), "the texture must be positive")
     require(len(pooling.correction) > 1 and (pooling.correction > 0).all(), "the correction must be positive")
     require((pooling.marginal >= 0).all() and pooling.marginal.any(), "the marginal is no density")
@@ -93,7 +95,14 @@ _AXIS = Record(
 )
 _POOLING = Record(
     Pooling,
-    {"shares": _VECTOR, "powers": _MATRIX, "texture": _VECTOR, "correction": _VECTOR, "marginal": _VECTOR},
+    {
+        "shares": _VECTOR,
+        "powers": _MATRIX,
+        "texture": _VECTOR,
+        "correction": _VECTOR,
+        "trends": _MATRIX,
+        "marginal": _VECTOR,
+    },
 )
 _ENSEMBLE = Record(
     Ensemble,

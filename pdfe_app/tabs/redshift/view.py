@@ -15,6 +15,7 @@ from pdfe.core.validation import MAX_VARIABLES
 from pdfe.errors import InputError
 from pdfe.plots.redshift import MEASURES
 from pdfe_app.components import Figure, Note, Table, board, controls, stack, toolbar
+from pdfe_app.components.figure import figures_code
 from pdfe_app.components.scored import ScoredChooser
 from pdfe_app.state import Setup
 from pdfe_app.tabs.base import View
@@ -97,18 +98,9 @@ class RedshiftView(View):
             self.scores.draw(self.result, self.scored.chosen(self.setup))
 
     def script(self) -> str:
-        column, row = self.result.predict, self.row
-        figures = [
-            self.estimates.code(f"plots.estimates(evaluation, {row})"),
-            self.density.code(f"plots.row_density(densities, evaluation.truth[{row}], {column!r})"),
-            self.summed.code("plots.summed_densities(evaluation)"),
-        ]
-        scores = ""
+        cards, scores = [self.estimates, self.density, self.summed], ""
         if self.detail == "Quality":
-            figures.append(self.pit.code("plots.pit_histogram(evaluation)"))
-            figures.append(
-                self.by_magnitude.code(f"plots.quality_by_magnitude(evaluation, {self.measure!r})")
-            )
+            cards += [self.pit, self.by_magnitude]
         else:
             scores = self.scores.script(self.scored.chosen(self.setup))
         return f"""\
@@ -117,8 +109,8 @@ evaluation = analysis.evaluation()
 print(evaluation.quality())
 print(evaluation.by_magnitude().to_string())
 
-densities = evaluation.narrowing({row}, {self._filters_used})
-{"".join(figures)}{scores}"""
+densities = evaluation.narrowing({self.row}, {self._filters_used})
+{figures_code(cards, evaluation=self.result.evaluation(), densities=self._densities)}{scores}"""
 
     def save_model(self) -> None:
         setup = self.store.setup
@@ -146,9 +138,9 @@ densities = evaluation.narrowing({row}, {self._filters_used})
         count, used = len(self.result.filters), self._filters_used
         with controls.quiet(self.slider):
             self.slider.param.update(end=max(count, 2), value=used, disabled=count == 1)
-        densities, truth = evaluation.narrowing(self.row, used), evaluation.truth[self.row]
-        chart = plots.row_density.chart(densities, truth, self.result.predict)
-        caption = details.verdict(list(densities.values())[-1], truth)
+        self._densities, truth = evaluation.narrowing(self.row, used), float(evaluation.truth[self.row])
+        chart = plots.row_density.chart(self._densities, truth, self.result.predict)
+        caption = details.verdict(list(self._densities.values())[-1], truth)
         self.density.show(chart, caption, details.object_name(self.result, self.row))
 
     def _offer_columns(self) -> None:
