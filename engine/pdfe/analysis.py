@@ -148,6 +148,14 @@ class Analysis:
         """Whether every filter has a column of errors."""
         return all(column in self.roles.errors for column in self.filters)
 
+    @property
+    def study(self) -> Study:
+        """The fits and tests of the column `predict`."""
+        if (column := self.predict) is None:
+            raise InputError('Name the column to predict, as in Analysis(catalogue, predict="redshift").')
+        choices = (self.variables, column, column == self.roles.redshift, self.cuts)
+        return self._once("study", lambda: Study(self.selection(), *choices))
+
     def selection(self) -> Selection:
         """The rows that are used: all that have a class and at least one of the filters. Gaps are NaN.
 
@@ -220,7 +228,7 @@ class Analysis:
         -------
         ConditionalDensity, or ConditionalByClass if the rows have classes
         """
-        study = self._study()
+        study = self.study
         untargeted = study.has_classes and self.selection().target is None
         return study.model((self.replace(target=study.tested_class) if untargeted else self).classifier)
 
@@ -238,7 +246,7 @@ class Analysis:
             Its `test` gives positions among the rows of `selection`.
         """
         if self.predict:
-            return self._study().evaluation()
+            return self.study.evaluation()
 
         def test() -> Evaluation:
             classifier = self._unfitted().set_params(density=density or self.density())
@@ -255,7 +263,7 @@ class Analysis:
         iterator of RankedSubset and UnrankedSubset, or with `predict` of PredictingSubset
         """
         if self.predict:
-            yield from self._study().ranked_subsets()
+            yield from self.study.ranked_subsets()
             return
         finished: dict[tuple[str, ...], Subset] = self._once("ranked", dict)
         for subset in rank_on(self._unfitted(), *self._train_and_test(), list(finished.values())):
@@ -270,7 +278,9 @@ class Analysis:
         DataFrame
             As from `ranking_table`, or with `predict` from `predictor_table`.
         """
-        return (predictor_table if self.predict else ranking_table)(self.ranked_subsets())
+        if self.predict:
+            return predictor_table(self.study.ranked_subsets())
+        return ranking_table(self.ranked_subsets())
 
     def replace(self, **changes: Any) -> "Analysis":
         """The same analysis with other choices. If only the prior and the rule change, the fits are kept.
@@ -406,12 +416,6 @@ class Analysis:
             catalogue, label = catalogue.assign(**{labels.name: labels}), labels.name
         selection = select_rows(catalogue, variables, label, self.cuts, keep_incomplete, **choices)
         return only_inside(selection, self.inside.contains(self.quantities)) if self.inside else selection
-
-    def _study(self) -> Study:
-        if (column := self.predict) is None:
-            raise InputError('Name the column to predict, as in Analysis(catalogue, predict="redshift").')
-        choices = (self.variables, column, column == self.roles.redshift, self.cuts)
-        return self._once("study", lambda: Study(self.selection(), *choices))
 
     def _unfitted(self) -> DensityClassifier:
         selection = self.selection()

@@ -69,7 +69,7 @@ def rank(
     if predict is None:
         _show_classes(ranking)
     else:
-        _show_predictors(ranking, analysis.evaluation().rows_are)
+        _show_predictors(ranking, analysis.study.evaluation().rows_are)
 
 
 def _show_predictors(ranking: "pd.DataFrame", rows_are: str) -> None:

@@ -117,7 +117,7 @@ def fit_cover(
 
 def scales(strips: Strips) -> Floats:
     """How far the predicted variable scatters about each strip's tilt."""
-    return np.linalg.cholesky(strips.covariances.T)[:, -1, -1]
+    return np.asarray(np.linalg.cholesky(strips.covariances.T)[:, -1, -1], np.float64)
 
 
 def _neighbours(sums: Floats, filled: Floats) -> Floats:

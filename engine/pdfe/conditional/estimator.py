@@ -156,7 +156,7 @@ class ConditionalDensity(Predictor):
         levels = ensemble.levels
         # Few rows, or very clean ones, show no outliers. Real catalogues have some this far below the median.
         floor = min(levels[len(levels) // 2] - 10 - 2 * inputs.shape[1], levels[0])
-        refusals = {"no input is measured": np.isnan(coordinates).all(axis=1), **slid.too_far}
+        refusals = {"no input is measured": np.isfinite(coordinates).sum(axis=1) == 0, **slid.too_far}
         refusals["no training row is like it"] = ~(logs >= floor)
         refused = np.any(list(refusals.values()), axis=0)
         predictions.densities[refused] = ensemble.pooling.marginal

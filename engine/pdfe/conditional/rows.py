@@ -55,7 +55,7 @@ def are_failures(values: Floats) -> NDArray[np.bool_]:
     >>> bool(are_failures(np.arange(-3.0, 3.0)).any())
     False
     """
-    suspect = np.isin(np.abs(values).astype(np.float32), np.float32(_MARKERS)) & (values != 1)
+    suspect = np.isin(np.abs(values).astype(np.float32), np.array(_MARKERS, np.float32)) & (values != 1)
     others = np.unique(values[np.isfinite(values) & ~suspect])
     if len(others) < 2:
         return suspect & (np.abs(values) > 1)

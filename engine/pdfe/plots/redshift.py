@@ -194,8 +194,10 @@ def row_density(
     *earlier, (label, main) = densities.items() if isinstance(densities, Mapping) else [("", densities)]
     marks: dict[str, Mark] = {}
     for number, (_, each) in enumerate(earlier, 1):
-        style = {"alpha": 0.3 + 0.6 * number / len(earlier), "label": "fewer filters"}
-        marks[f"step {number}"] = Line(each.nodes, each.densities[0], 1.2, colour=SKY, **style)
+        alpha = 0.3 + 0.6 * number / len(earlier)
+        marks[f"step {number}"] = Line(
+            each.nodes, each.densities[0], 1.2, colour=SKY, alpha=alpha, label="fewer filters"
+        )
     low, high = main.interval(0.68)[0]
     inside = np.concatenate([[low], main.nodes[(main.nodes > low) & (main.nodes < high)], [high]])
     marks["interval"] = band(inside, 0, main.pdf(inside)[0], 0.25, colour=ACCENT, label="68%")

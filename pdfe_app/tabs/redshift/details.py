@@ -41,16 +41,16 @@ def definitions(evaluation: ConditionalEvaluation) -> str:
 
 def object_name(analysis: Analysis, row: int) -> str:
     """By its id, or else by its row in the catalogue, counted from one."""
-    position = analysis.evaluation().positions[row]
+    position = analysis.study.evaluation().positions[row]
     if ids := analysis.roles.ids:
         return f"Object {analysis.catalogue[ids[0]].iloc[position]}"
     return f"Object in row {position + 1:,}"
 
 
 def verdict(density: Predictions, truth: float) -> str:
-    (best,), (second,), (odds,) = density.peaks()
-    low, high = density.interval(0.68)[0]
-    decimals = int(np.clip(1 - np.floor(np.log10(high - low)), 0, 12))
-    best, low, high, truth, rival = (f"{value:.{decimals}f}" for value in (best, low, high, truth, second))
+    (peak,), (second,), (odds,) = density.peaks()
+    ends = density.interval(0.68)[0]
+    decimals = int(np.clip(1 - np.floor(np.log10(np.ptp(ends))), 0, 12))
+    best, low, high, true, rival = (f"{value:.{decimals}f}" for value in (peak, *ends, truth, second))
     rivalry = f" Second peak at {rival}, odds {odds:.2f}." if odds else ""
-    return f"Best {best}, 68% in {low} to {high}; true {truth}.{rivalry}"
+    return f"Best {best}, 68% in {low} to {high}; true {true}.{rivalry}"

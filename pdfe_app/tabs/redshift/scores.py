@@ -2,11 +2,12 @@
 
 from functools import partial
 
+import numpy as np
 import pandas as pd
 
 from pdfe.analysis import Analysis
 from pdfe.scoring.scorer import plural
-from pdfe_app.components import Table
+from pdfe_app.components import ObjectTable
 from pdfe_app.components.scored import Scored
 from pdfe_app.state import Store
 
@@ -17,7 +18,7 @@ class Scores:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._request: tuple[Analysis, Scored] | None = None
-        self.table = Table(store, "Scores", simulated=False, message="Scoring…")
+        self.table = ObjectTable(store, "Scores", simulated=False, message="Scoring…")
 
     def draw(self, analysis: Analysis, scored: Scored) -> None:
         if (analysis, scored) != self._request:
@@ -44,7 +45,8 @@ pdfe.write_table(scored, "scores.fits")
             *(["These rows helped to fit the model."] if scored.is_training else []),
         ]
         self.table.simulated = catalogue.simulated
-        self.table.show(shown, " ".join(sentences), export=scores)
+        positions = np.arange(len(scores)) if scored.is_training else None
+        self.table.show_rows(shown, " ".join(sentences), positions, export=scores)
         self._fade(False)
 
     def _fail(self, problem: str) -> None:

@@ -21,7 +21,6 @@ def view(explore, galaxies):
 
 def test_the_script_remakes_the_figures_of_the_chosen_object(view):
     press(view, "Use all bands")
-    view.store.selection.pick(np.arange(100))
     view.param.update(row=7, filters_used=2, measure="bias")
     _, names = same_as_script(view)
     evaluation = names["evaluation"]
@@ -47,3 +46,9 @@ def test_without_redshifts_it_asks_for_a_column_and_a_band_will_do(explore, gala
     widget(view, "Predict").value = "g"
     assert "g" not in view.result.filters
     assert cards(view)["estimates"].chart.x.label == "true g"
+
+
+def test_the_plots_rows_are_the_catalogues_also_after_a_cut(view, galaxies):
+    view.store.choose(cuts={"r": (20, None)})
+    rows = cards(view)["estimates"].chart.rows
+    np.testing.assert_allclose(rows.x, galaxies["redshift"].iloc[rows.positions])

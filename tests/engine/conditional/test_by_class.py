@@ -56,3 +56,6 @@ def test_an_analysis_with_classes_tests_the_target_and_follows_the_prior(catalog
     even, rare = analysis.conditional(), analysis.replace(prior=0.01).conditional()
     assert rare.conditionals_ is even.conditionals_
     assert rare.probability([[20.5, 20]], "QSO") < 0.1 < even.probability([[20.5, 20]], "QSO")
+    rising = analysis.replace(prior=pdfe.MagnitudePrior("r", [19, 21], [0.01, 0.9])).conditional()
+    bright, faint = rising.probability([[19.5, 19], [21.5, 21]], "QSO")
+    assert bright < 0.1 < 0.6 < faint
