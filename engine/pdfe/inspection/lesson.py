@@ -160,4 +160,4 @@ class Lesson:
 def _quasars_and_model() -> tuple[pd.DataFrame, ConditionalDensity]:
     rows = sample_catalogue().query("`class` == 'QSO' and not undetected_g and not undetected_r")
     quasars = pd.DataFrame({"g-r": rows["g"] - rows["r"], "redshift": rows["redshift"]})
-    return quasars, ConditionalDensity(rounds=4).fit(quasars[["g-r"]].to_numpy(), quasars["redshift"])
+    return quasars, ConditionalDensity().fit(quasars[["g-r"]].to_numpy(), quasars["redshift"])

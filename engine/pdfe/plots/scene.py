@@ -13,15 +13,15 @@ from pdfe.core.overview import Span, span
 from pdfe.core.validation import Floats
 from pdfe.inspection.maps import ClassMaps
 from pdfe.plots.base import figure
+from pdfe.plots.camera import HALF_VIEW, Camera
 from pdfe.plots.chart import Axis, Chart, Mark, Points, Text
 from pdfe.plots.contours import strokes
 from pdfe.plots.densities import Colours, chosen_columns, class_colours
 from pdfe.plots.panels import round_numbers
 from pdfe.plots.style import MUTED
 
-_CAMERA_DISTANCE = 2.15  # in sides of the box
 _LARGEST = 26  # diameter in pixels
-_HALF_VIEW = 0.92  # in sides of the box
+_ALONG = np.linspace(-0.5, 0.5, 12)  # a line may pass behind the eye
 
 
 class Swarm(NamedTuple):
@@ -68,22 +68,6 @@ class Scene(NamedTuple):
             swarms, [maps.labels[j] for j in columns], [span(axis, pad=0.06) for axis in most.T], cutoff
         )
 
-    @staticmethod
-    def eye(azimuth: float, elevation: float, zoom: float = 1) -> Floats:
-        """Where the eye is, from the middle of the box."""
-        around, up = np.radians([azimuth, elevation])
-        return (
-            _CAMERA_DISTANCE
-            / zoom
-            * np.array([np.cos(up) * np.cos(around), np.cos(up) * np.sin(around), np.sin(up)])
-        )
-
-    @staticmethod
-    def angles(eye: Sequence[float]) -> tuple[float, float, float]:
-        """The azimuth, elevation and zoom of an `eye`."""
-        (x, y, z), distance = eye, float(np.linalg.norm(eye))
-        return np.degrees(np.arctan2(y, x)), np.degrees(np.arcsin(z / distance)), _CAMERA_DISTANCE / distance
-
 
 @figure
 def bubbles(
@@ -108,7 +92,7 @@ def bubbles(
     azimuth, elevation : float
         Where the eye is, in degrees.
     zoom : float
-        The magnification.
+        How many times nearer the eye is.
     only : optional
         The one class to draw.
     palette : mapping, optional
@@ -125,51 +109,41 @@ def bubbles(
     >>> figure = pdfe.plots.bubbles(maps, azimuth=30)
     """
     scene = Scene.of(maps, variables, hidden, only, palette)
-    eye, (low, high) = scene.eye(azimuth, elevation) / _CAMERA_DISTANCE, np.transpose(scene.ranges)
-    marks = _box(scene, eye)
+    camera, (low, high) = Camera(azimuth, elevation, zoom), np.transpose(scene.ranges)
+    marks = _box(scene, camera)
     for place, swarm in enumerate(scene.swarms):
-        x, y = _projected((swarm.points - low) / (high - low) - 0.5, eye).T
+        x, y = camera.project((swarm.points - low) / (high - low) - 0.5).T
         style: dict[str, Any] = {"colour": swarm.colour, "alpha": 0.6, "label": swarm.label}
         marks[f"bubbles {place}"] = Points(x, y, 0.7 * swarm.diameters, **style)
-    reach, drop = _HALF_VIEW / zoom, 0.4 * eye[2]
-    axes = Axis("", (-1.1 * reach, 1.1 * reach), ticks={}), Axis("", (-reach - drop, reach - drop), ticks={})
-    return Chart(marks, *axes, f"Densities under {scene.cutoff:.2g} are hidden", size=(6.0, 6.0))
-
-
-def _projected(points: Any, eye: Floats) -> Floats:
-    """Points of the box, which runs from -0.5 to 0.5, as they are seen: shape (n, 2)."""
-    right = np.cross([0, 0, 1], eye) / np.hypot(*eye[:2])
-    points = np.reshape(points, (-1, 3))
-    return (
-        points
-        @ np.column_stack([right, np.cross(eye, right)])
-        / (1 - points @ eye / _CAMERA_DISTANCE)[:, None]
+    view = (
+        Axis("", (-1.15 * HALF_VIEW, 1.15 * HALF_VIEW), ticks={}),
+        Axis("", (-HALF_VIEW, HALF_VIEW), ticks={}),
     )
+    return Chart(marks, *view, f"Densities under {scene.cutoff:.2g} are hidden", size=(6.0, 5.7))
 
 
-def _box(scene: Scene, eye: Floats) -> dict[str, Mark]:
+def _box(scene: Scene, camera: Camera) -> dict[str, Mark]:
     """A grid on the three far walls, and numbers along three edges."""
-    near = np.where(eye >= 0, 0.5, -0.5)
+    near = np.where(camera.direction >= 0, 0.5, -0.5)
     ticks = [round_numbers(limits, 5) for limits in scene.ranges]
     lines: list[Floats] = []
     edges: list[Floats] = []
     texts = []
     for axis, along, wall in permutations(range(3)):
         for share in [0, 1, *ticks[axis]]:
-            ends = np.empty((2, 3))
-            ends[:, axis], ends[:, along], ends[:, wall] = share - 0.5, (-0.5, 0.5), -near[wall]
-            (edges if share in (0, 1) else lines).append(_projected(ends, eye))
+            line = np.empty((len(_ALONG), 3))
+            line[:, axis], line[:, along], line[:, wall] = share - 0.5, _ALONG, -near[wall]
+            (edges if share in (0, 1) else lines).append(camera.project(line))
     sides = np.array([[near[0], -near[1], 0], [-near[0], near[1], 0]])
-    middles = np.array(
-        [[0, near[1], -near[2]], [near[0], 0, -near[2]], sides[_projected(sides, eye)[:, 0].argmin()]]
-    )
+    leftmost = sides[np.cross(sides, camera.direction)[:, 2].argmax()]
+    middles = np.array([[0, near[1], -near[2]], [near[0], 0, -near[2]], leftmost])
     for axis, middle in enumerate(middles):
         outward, along = middle * [1, 1, 0.5], np.eye(3)[axis]
         texts += [
             (middle + 0.1 * outward + (share - 0.5) * along, text) for share, text in ticks[axis].items()
         ]
         texts.append((middle + (0.62 * along if axis == 2 else 0.4 * outward), scene.labels[axis]))
-    x, y = _projected([place for place, _ in texts], eye).T
+    x, y = np.nan_to_num(camera.project([place for place, _ in texts]), nan=9).T  # or out of sight
     return {
         "grid": strokes(lines, width=0.7, colour=MUTED, alpha=0.3),
         "edges": strokes(edges, width=1, colour=MUTED),

@@ -10,6 +10,7 @@ import param
 from panel.custom import Child
 from panel.io.resources import DIST_DIR
 
+from pdfe.plots.camera import FOCUS, Camera
 from pdfe.plots.style import FAINT, FONT, INK, MUTED, resolve
 from pdfe_app.components.base import Element, source
 
@@ -39,10 +40,9 @@ class Turntable(Element):
 
     def draw(self, scene: "Scene", azimuth: float, elevation: float, zoom: float, dark: bool) -> None:
         self._camera = np.array([azimuth, elevation, zoom])
-        self.figure = _plotly_figure(scene, scene.eye(azimuth, elevation, zoom), dark)
+        self.figure = _plotly_figure(scene, Camera(azimuth, elevation, zoom), dark)
         script = next(DIST_DIR.glob("bundled/plotlyplot/plotly*.js")).relative_to(DIST_DIR)
         self.library = f"static/extensions/panel/{script.as_posix()}"
-        self._scene = scene
         self._draw()
 
     def _draw(self) -> None:
@@ -56,10 +56,10 @@ class Turntable(Element):
 
     def _on_drag(self, event: Any) -> None:
         if camera := (event.new or {}).get("scene.camera"):
-            self._on_turn(*self._scene.angles([camera["eye"][axis] for axis in "xyz"]))
+            self._on_turn(*Camera.at([camera["eye"][axis] - camera["center"][axis] for axis in "xyz"]))
 
 
-def _plotly_figure(scene: "Scene", eye: Any, dark: bool) -> dict[str, Any]:
+def _plotly_figure(scene: "Scene", camera: Camera, dark: bool) -> dict[str, Any]:
     traces = [
         {
             **dict(zip("xyz", swarm.points.T.copy(), strict=True)),
@@ -83,9 +83,9 @@ def _plotly_figure(scene: "Scene", eye: Any, dark: bool) -> dict[str, Any]:
         f"{name}axis": style | {"title": {"text": label.translate(_NO_TAGS)}, "range": list(limits)}
         for name, label, limits in zip("xyz", scene.labels, scene.ranges, strict=True)
     }
-    camera = {"eye": dict(zip("xyz", eye.tolist(), strict=True)), "center": {"x": 0, "y": 0, "z": -0.17}}
+    eye, focus = (dict(zip("xyz", place.tolist(), strict=True)) for place in (camera.eye, FOCUS))
     layout = {
-        "scene": axes | {"aspectmode": "cube", "camera": camera},
+        "scene": axes | {"aspectmode": "cube", "camera": {"eye": eye, "center": focus}},
         "font": {"color": resolve(INK, dark), "family": FONT},
         "paper_bgcolor": "rgba(0,0,0,0)",
         "margin": dict.fromkeys("lrtb", 0),
