@@ -58,7 +58,9 @@ def menu(label: str, width: int | None = 140, kind: str = "", **params: Any) -> 
 def select(parameter: Any, label: str, width: int | None = 140, **params: Any) -> widgets.Select:
     """A drop-down of a `Selector`. If the choices depend on the data, pass another kind and `display`."""
     if isinstance(parameter, param.Selector) and None not in parameter.objects:
-        return widgets.Select.from_param(parameter, label=label, **_style("field", _widening(width) | params))
+        style = _style("field", _widening(width) | params)
+        # The parameter's doc would become a tooltip, in Markdown, which fails with linkify-it-py 3.
+        return widgets.Select.from_param(parameter, label=label, description=None, **style)
     on_edit(widget := menu(label, width, **params), lambda new: setattr(parameter.owner, parameter.name, new))
     return widget
 

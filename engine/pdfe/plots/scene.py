@@ -142,7 +142,7 @@ def _box(scene: Scene, camera: Camera) -> dict[str, Mark]:
         texts += [
             (middle + 0.1 * outward + (share - 0.5) * along, text) for share, text in ticks[axis].items()
         ]
-        texts.append((middle + (0.62 * along if axis == 2 else 0.4 * outward), scene.labels[axis]))
+        texts.append((middle + (0.62 * along if axis == 2 else 0.45 * outward), scene.labels[axis]))
     x, y = np.nan_to_num(camera.project([place for place, _ in texts]), nan=9).T  # or out of sight
     return {
         "grid": strokes(lines, width=0.7, colour=MUTED, alpha=0.3),

@@ -88,9 +88,8 @@ class GridView(View):
             self._strip.show(_NO_STRIPS, "", "Strip")
             self._ridges.show(_NO_STRIPS, "")
         confidence = strip.curve.confidence(strips.residuals(number))
-        caption = (
-            f"A good fit wanders inside the band. A true sample would do worse {confidence:.0%} of the time."
-        )
+        often = "over 99%" if confidence > 0.99 else f"{confidence:.0%}"
+        caption = f"A good fit wanders inside the band. A true sample would do worse {often} of the time."
         self._residuals.show(plots.strip_residuals.chart(strips, strip=number), caption)
 
     def script(self) -> str:
