@@ -8,7 +8,7 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
 from pdfe.classification.class_densities import ClassDensities
-from pdfe.classification.guard import Guard
+from pdfe.classification.guard import Guard, credence
 from pdfe.core.validation import Floats, quoted
 from pdfe.errors import InputError
 from pdfe.photometry.variables import Variables
@@ -67,7 +67,8 @@ class Brightness:
 
     def given(self, values: Floats, logs: Floats) -> Floats:
         """The densities' `logs` at these rows, as densities among objects of the same magnitude."""
-        return logs - self.log_counts(self.of(self.guard.slide(values).values))
+        slid = self.guard.slide(values)
+        return logs - self.log_counts(self.of(slid.values)) * credence(slid.distance)
 
 
 def find_band(band: Any, variables: Variables | None, width: int) -> int:

@@ -233,7 +233,7 @@ class DensityClassifier(ClassifierMixin, Estimator):
         """
         check_is_fitted(self)
         held_out = self._held_out()
-        return held_out and held_out.expected(self.threshold_, self.prior_)
+        return held_out.expected(self.threshold_, self.prior_) if held_out else None
 
     def with_prior(self, prior: Prior, purity: float | None = None) -> Self:
         """A copy for objects among which the classes have other shares. Nothing is fitted again.
@@ -341,6 +341,10 @@ class DensityClassifier(ClassifierMixin, Estimator):
             shape = labelled.rows.magnitudes.shape
             raise InputError(f"There are 0 feature(s) (shape={shape}) while a minimum of 1 is required.")
         if (empty := labelled.rows.are_empty).any():
+            if len(lost := np.setdiff1d(labelled.codes, labelled.codes[~empty])):
+                name = labelled.classes.tolist()[lost[0]]
+                if len(np.unique(labelled.codes[~empty])) < 2 or str(name) == str(self.target):
+                    raise InputError(f"No row of class {name!r} has a measured value.")
             labelled = labelled[np.flatnonzero(~empty)]
         labelled = labelled.only_present_classes()
         rows, classes, codes = labelled.rows, labelled.classes, labelled.codes
@@ -404,8 +408,8 @@ class DensityClassifier(ClassifierMixin, Estimator):
         """What the held-out rows promise under the present prior."""
         if by_magnitude(self.prior) == self.held_out_prior_:
             return self.held_out_
-        reweighting = reweighting_of(self)
-        return self.score_counts_ and self.score_counts_.held_out(self.class_densities_, reweighting)
+        counts = self.score_counts_
+        return counts.held_out(self.class_densities_, reweighting_of(self)) if counts else None
 
 
 def assess_rows(classifier: DensityClassifier, rows: Rows) -> Verdicts:
@@ -428,7 +432,7 @@ def brightness_of(classifier: DensityClassifier, band: Any = None) -> Brightness
 
 def reweighting_of(classifier: DensityClassifier) -> Reweighting | None:
     prior = by_magnitude(classifier.prior)
-    return prior and Reweighting(prior, brightness_of(classifier, prior.band))
+    return Reweighting(prior, brightness_of(classifier, prior.band)) if prior else None
 
 
 def log_joint(classifier: DensityClassifier, verdicts: Verdicts) -> Floats:

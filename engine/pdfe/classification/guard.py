@@ -12,7 +12,7 @@ from pdfe.classification.rows import Rows
 from pdfe.classification.slips import ALL_BANDS, Locus
 from pdfe.core.missing import NOT_DETECTED, is_undetected
 from pdfe.core.validation import Floats, Ints
-from pdfe.photometry.depth import Slid, TrainedRange
+from pdfe.photometry.depth import FARTHEST_SLIDE, Slid, TrainedRange
 from pdfe.photometry.variables import Variables
 
 # Of rows like the training's, at most these shares are refused.
@@ -105,9 +105,11 @@ class Guard:
         high = self.trained.high.copy()
         high[bands] = np.inf
         slid = replace(self.trained, high=high).slide(magnitudes)
-        lost = np.isinf(high) & (slid.values > self.trained.high)
-        values = np.where(lost, NOT_DETECTED, slid.values)
-        return Slid(values, slid.distance, slid.extrapolated | lost.any(axis=1))
+        past = np.where(np.isinf(high), slid.values - self.trained.high, 0)
+        farthest = np.fmax.reduce(past, axis=1, initial=0)
+        # A value that no deeper survey would give is an error, and no dropout.
+        distance = np.where(farthest > FARTHEST_SLIDE, farthest, slid.distance)
+        return Slid(np.where(past > 0, NOT_DETECTED, slid.values), distance, slid.extrapolated | (farthest > 0))
 
     def assess(self, densities: ClassDensities, rows: Rows) -> Verdicts:
         return self._verdicts(_Evidence(self, densities, rows))
@@ -128,6 +130,11 @@ class Guard:
         return verdicts.with_logs(evidence.logs, evidence.log_others)
 
 
+def credence(distance: Floats) -> Floats:
+    """The factor on the log evidence of rows that were slid so far."""
+    return 1 / (1 + _DOUBT * np.maximum(distance, 0))
+
+
 class _Evidence:
     """The densities at rows, before any limit is applied."""
 
@@ -140,7 +147,7 @@ class _Evidence:
         # A fainter row is noisier than those it is compared with, so its colours say less.
         fainter = np.flatnonzero(self.slid.distance > 0)
         gaps = self.logs[:, fainter] - self.log_total[fainter]
-        self.logs[:, fainter] = self.log_total[fainter] + gaps / (1 + _DOUBT * self.slid.distance[fainter])
+        self.logs[:, fainter] = self.log_total[fainter] + gaps * credence(self.slid.distance[fainter])
         self.log_others = densities.log_others(self.logs)
         self.level = densities.common_scale.as_if_complete(seen.magnitudes, self.log_total)
         self.log_ratio = self.logs[0] - self.log_others

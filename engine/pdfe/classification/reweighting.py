@@ -48,8 +48,9 @@ class ScoreCounts:
         _, firsts, places = np.unique(keys, return_index=True, return_inverse=True)
         weights = np.ones(len(keys)) if rows.weights is None else rows.weights
         cells = cells[:, firsts]
-        sums = (np.bincount(places, each) for each in (weights, weights**2))
-        return cls(brightness.band, cells[1] * cell, cells[0], cells[2:] * _LOG_STEP, *sums)
+        sums, squares = (np.bincount(places, each).astype(np.float64) for each in (weights, weights**2))
+        centres = cells.astype(np.float64)
+        return cls(brightness.band, centres[1] * cell, cells[0], centres[2:] * _LOG_STEP, sums, squares)
 
     def held_out(self, densities: ClassDensities, reweighting: "Reweighting | None") -> HeldOut | None:
         """What the rows promise under a prior. None if it goes by another band."""

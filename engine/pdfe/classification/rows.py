@@ -45,7 +45,7 @@ class Rows:
     @property
     def are_empty(self) -> NDArray[np.bool_]:
         """Which rows have no measured column."""
-        empty = np.isnan(self.magnitudes[:, :1]).any(axis=1)
+        empty = np.isnan(self.magnitudes[:, 0])
         empty[empty] = np.isnan(self.magnitudes[empty]).all(axis=1)
         return empty
 

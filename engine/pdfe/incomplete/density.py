@@ -112,11 +112,10 @@ class IncompleteDensity(Density):
             with quietly():
                 self.gaps_ = Gaps(adapt(shared or place_kernels([rows], names), rows), {}, {})
         if self.gaps_ is None or takes_gaps(self.density):
-            usable = (weights > 0) & ~np.isnan(values).all(axis=1)
-            usable = slice(None) if usable.all() else usable
-            variables = self._variables(values[usable])
-            errors = None if errors is None else np.asarray(errors)[usable]
-            self.density_ = _fit(self._wrapped(), variables, weights[usable], errors)
+            if not (usable := (weights > 0) & ~np.isnan(values).all(axis=1)).all():
+                values, weights = values[usable], weights[usable]
+                errors = None if errors is None else np.asarray(errors)[usable]
+            self.density_ = _fit(self._wrapped(), self._variables(values), weights, errors)
         else:
             self._fit_patterns(self.gaps_, values[weights > 0], weights[weights > 0])
         return self

@@ -24,7 +24,7 @@ MOST_KERNELS = 48
 # Equal for all classes, so that a non-detection which training never showed is no evidence.
 LEAST_DROPOUT = 1e-4
 _MOST_ROWS = 30_000
-_PLACING_ROWS = np.geomspace(800, 6000, 24).astype(int)  # for each step
+_PLACING_ROWS = np.geomspace(800, 6000, 24).astype(int).tolist()  # for each step
 _ADAPTING_ROWS = (2000, 3000, 5000, 12_000)
 _LEAST_VARIANCE = 1e-6
 
@@ -73,7 +73,7 @@ def place_kernels(classes: Sequence[Sample], names: Sequence[Any] | None = None)
     def fit(seed: int) -> StudentMixture:
         rng = np.random.default_rng(seed)
         mixture = _scatter(start, rows, count, rng)
-        for size in _PLACING_ROWS:
+        for size in _schedule(_PLACING_ROWS, count):
             mixture = _step(mixture, rows.thinned(size, rng), rounding)
         return mixture
 
@@ -86,11 +86,16 @@ def adapt(shared: Sequence[StudentMixture], rows: Sample) -> StudentMixture:
 
     def fit(seed: int) -> StudentMixture:
         rng, mixture = np.random.default_rng(seed), shared[seed]
-        for size in _ADAPTING_ROWS:
+        for size in _schedule(_ADAPTING_ROWS, len(mixture.weights)):
             mixture = _step(mixture, rows.thinned(size, rng), rounding, prior=shared[seed])
         return mixture
 
     return StudentMixture.average(map_threads(fit, range(len(shared))), [1.0] * len(shared))
+
+
+def _schedule(sizes: Sequence[int], count: int) -> Sequence[int]:
+    """The rows for each step. A few kernels settle in half as many steps."""
+    return sizes if count > 16 else sizes[1::2]
 
 
 def _one_kernel(rows: Sample, names: Sequence[Any] | None) -> tuple[StudentMixture, Floats]:
@@ -100,7 +105,7 @@ def _one_kernel(rows: Sample, names: Sequence[Any] | None) -> tuple[StudentMixtu
     for index, label in enumerate(column_labels(names, width)):
         measured = rows.values[~np.isnan(rows.values[:, index]), index]
         if len(np.unique(measured)) < 2:
-            raise InputError(f"Column {label!r} has fewer than two different measured values. Leave it out.")
+            raise InputError(f"Column {label!r} is constant or empty, so it has no density. Leave it out.")
         low, centre[index], high = np.quantile(measured, [0.25, 0.5, 0.75])
         spread[index] = (high - low) / 1.349 or measured.std()
     rounding = _rounding(rows.values, spread)

@@ -85,13 +85,13 @@ class StudentMixture:
     def log_density(self, values: Floats) -> Floats:
         """The log of the density of each row's measured bands, times the chance of its non-detections."""
         arrays = self.arrays
-        return self._map(values, lambda *rows: np.log(kernels.densities(*rows, *arrays)))
+        return self._map(values, lambda rows, lost: np.log(kernels.densities(rows, lost, *arrays)))
 
     def log_peaks(self, values: Floats) -> Floats:
         """How high `log_density` typically peaks among rows with the same gaps as each of these."""
         arrays = self.arrays
         examples, places = distinct_patterns(values)
-        return self._map(values[examples], lambda *rows: kernels.log_peaks(*rows, self.weights, *arrays))[
+        return self._map(values[examples], lambda rows, lost: kernels.log_peaks(rows, lost, self.weights, *arrays))[
             places
         ]
 

@@ -10,7 +10,7 @@ from sklearn.metrics import log_loss, roc_auc_score
 
 import pdfe
 from pdfe.core.missing import NOT_DETECTED
-from pdfe.errors import InputWarning
+from pdfe.errors import InputError, InputWarning
 
 BANDS, LIMIT = ["u", "g", "r"], 22.0
 
@@ -76,9 +76,10 @@ def test_impossible_colours_are_refused_in_an_incomplete_row(model):
 
 
 def test_a_deeper_measurement_counts_as_the_non_detection_that_training_would_have_had(model):
-    verdicts = model.assess(pd.DataFrame({"u": [23.5, 99], "g": 19.6, "r": 19.0}))
+    verdicts = model.assess(pd.DataFrame({"u": [23.5, 99, 26], "g": 19.6, "r": 19.0}))
     assert verdicts.log_ratio[0] == verdicts.log_ratio[1]
-    assert verdicts.extrapolated.tolist() == [True, False]
+    assert verdicts.extrapolated.tolist() == [True, False, True]
+    assert verdicts.refused.tolist() == [False, False, True]
 
 
 def test_a_saved_model_scores_every_pattern_as_before(tmp_path, model, fresh):
@@ -109,6 +110,12 @@ def test_every_subset_is_ranked_on_all_the_test_rows():
     ranking = pdfe.ranking_table(pdfe.rank_filters(observed(rows)[["u", "r"]], y)).set_index("filters")
     assert ranking["test_rows"].tolist() == [300] * 3
     assert ranking["auc"]["u, r"] > 0.9 > ranking["auc"].drop("u, r").max()
+
+
+def test_a_class_without_any_measurement_is_named():
+    rows, y = draw(300, 0)
+    with pytest.raises(InputError, match="No row of class True has a measured value"):
+        pdfe.DensityClassifier().fit(rows.mask(pd.Series(y), axis=0), y)
 
 
 def test_weights_of_one_change_nothing_and_zero_leaves_a_row_out(fresh):

@@ -104,5 +104,5 @@ def test_wild_values_have_a_finite_density():
 def test_a_column_without_measurements_is_refused():
     rows = np.random.default_rng(6).normal(size=(100, 2))
     rows[:, 1] = NOT_DETECTED
-    with pytest.raises(InputError, match="Column 1 has fewer than two"):
+    with pytest.raises(InputError, match="Column 1 is constant or empty"):
         fitted(rows)
