@@ -28,7 +28,7 @@ def splits(y: Any, count: int, share: float = 0.3) -> Iterator[tuple[Ints, Ints]
 
 
 def log_odds(X: pd.DataFrame, y: Any, train: Ints, test: Ints, weights: Any = None) -> dict[str, Floats]:
-    """Ours and LightGBM's log odds of the class "target" in the test rows. A row without a score counts too."""
+    """Each method's log odds of the class "target" in the test rows. A row without a score counts too."""
     y = np.asarray(y)
     model = pdfe.DensityClassifier(target="target").fit(X.iloc[train], y[train], sample_weight=weights)
     trees = fit_trees(with_colours(X.iloc[train]), y[train] == "target", weights)
@@ -67,7 +67,7 @@ def dropouts(run: Run, dr7: pd.DataFrame, count: int) -> None:
                 for name, odds in log_odds(X, y, train, test).items()
             }
         )
-    title = f"DR7 with S/N < {LEAST_SIGNAL} not detected: {X.isna().any(axis=1).mean():.0%} of rows are incomplete"
+    title = f"DR7 with S/N < {LEAST_SIGNAL} not detected: {X.isna().any(axis=1).mean():.0%} incomplete"
     run.table(title, averaged(results), DECIMALS)
     model = pdfe.DensityClassifier(target="target").fit(X.iloc[train], y[train])
     reasons = pdfe.score_catalogue(model, X.iloc[test])["reason"].value_counts()

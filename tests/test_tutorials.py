@@ -11,6 +11,8 @@ ROOT = Path(__file__).parents[1]
 PAGES = [
     *sorted(ROOT.glob("docs/tutorials/*.md")),
     ROOT / "docs/deconvolution.md",
+    ROOT / "docs/missing-bands.md",
+    ROOT / "docs/priors.md",
     ROOT / "docs/python.md",
     ROOT / "docs/plots.md",
     ROOT / "docs/saved-models.md",

@@ -56,9 +56,8 @@ def fit_classes(
 
     tested = places[unseen.codes]
     if refit and can_hold_out:
-        fitted, (_, guard, verdicts) = together(
-            lambda: fit(all_rows, pilot=False), lambda: try_out(pilot=True)
-        )
+        fitted, tried = together(lambda: fit(all_rows, pilot=False), lambda: try_out(pilot=True))
+        _, guard, verdicts = tried
     else:
         fitted, guard, verdicts = try_out(pilot=False)
     return fitted, guard, Trial(unseen.rows, tested, verdicts) if can_hold_out else None

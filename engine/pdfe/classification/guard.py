@@ -109,7 +109,9 @@ class Guard:
         farthest = np.fmax.reduce(past, axis=1, initial=0)
         # A value that no deeper survey would give is an error, and no dropout.
         distance = np.where(farthest > FARTHEST_SLIDE, farthest, slid.distance)
-        return Slid(np.where(past > 0, NOT_DETECTED, slid.values), distance, slid.extrapolated | (farthest > 0))
+        return Slid(
+            np.where(past > 0, NOT_DETECTED, slid.values), distance, slid.extrapolated | (farthest > 0)
+        )
 
     def assess(self, densities: ClassDensities, rows: Rows) -> Verdicts:
         return self._verdicts(_Evidence(self, densities, rows))

@@ -91,9 +91,9 @@ class StudentMixture:
         """How high `log_density` typically peaks among rows with the same gaps as each of these."""
         arrays = self.arrays
         examples, places = distinct_patterns(values)
-        return self._map(values[examples], lambda rows, lost: kernels.log_peaks(rows, lost, self.weights, *arrays))[
-            places
-        ]
+        return self._map(
+            values[examples], lambda rows, lost: kernels.log_peaks(rows, lost, self.weights, *arrays)
+        )[places]
 
     def log_detection(self, values: Floats) -> Floats:
         """The log of the chance that each row's bands are detected or not as they are, given its values."""
