@@ -77,15 +77,16 @@ def test_the_cut_off_hides_bubbles_and_the_keyboard_turns_them(opened):
 
 
 def test_a_ranked_row_is_pinned_and_then_chosen(opened, tmp_path):
-    app = opened("Filters")
+    app = opened("Filters", views={"Filters": {"filters": ["u", "g", "r"]}})
     frame = small_catalogue()
-    rows = list(pdfe.rank_filters(frame[list("ugri")], frame["class"], "QSO"))
-    table, shown = pdfe.ranking_table(rows), app.rows("Ranking of 15 subsets")
+    rows = list(pdfe.Analysis(frame, ["u", "g", "r"]).ranked_subsets())
+    table, shown = pdfe.ranking_table(rows), app.rows("Ranking of 7 subsets")
     assert [row[1].removesuffix(" ≈") for row in shown] == table["filters"].tolist()
-    assert [float(row[2]) for row in shown] == pytest.approx(table["auc"], abs=1e-4)
+    assert [float(row[3]) for row in shown] == pytest.approx(table["auc"], abs=1e-4)
     np.testing.assert_allclose(app.plotted("sizes", "subsets 0")["y"], [row.auc for row in rows])
 
-    cells = app.card("Ranking of").locator("tbody tr").nth(table["filters"].tolist().index("u")).locator("td")
+    cells = app.card("Ranking of").locator(".tabulator-row").nth(table["filters"].tolist().index("u"))
+    cells = cells.locator("[tabulator-field]:visible")
     cells.first.click()
     app.settle()
     np.testing.assert_allclose(app.plotted("subset-rocs", "curve 1")["y"], rows[0].roc.tpr)
