@@ -67,7 +67,7 @@ def select(parameter: Any, label: str, width: int | None = 140, **params: Any) -
 
 def segments(parameter: param.Parameter, **params: Any) -> widgets.RadioButtonGroup:
     """Two to four choices side by side."""
-    return widgets.RadioButtonGroup.from_param(parameter, **_style("segments", params))
+    return widgets.RadioButtonGroup.from_param(parameter, description=None, **_style("segments", params))
 
 
 def switch(parameter: param.Parameter, label: str) -> widgets.Switch:
