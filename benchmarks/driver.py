@@ -219,6 +219,14 @@ class Tab:
         self.page.mouse.up()
         self.settle()
 
+    def lasso(self, figure: str, corners: Sequence[tuple[float, float]]) -> None:
+        """Drag through these points, and leave the button down: `page.mouse.up()` closes the lasso."""
+        first, *others = (self.point(figure, *corner) for corner in corners)
+        self.page.mouse.move(*first)
+        self.page.mouse.down()
+        for place in others:
+            self.page.mouse.move(*place)
+
     def _hear(self, message: Any) -> None:
         if message.type == "error":
             self.problems.append(message.text)

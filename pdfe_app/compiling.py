@@ -16,8 +16,13 @@ class OnCompile(Listener):
         self._actions = [action]
 
     def on_start(self, event: Any) -> None:
-        while self._actions:
+        while self._actions and _is_our_kernel(event):
             self._actions.pop()()
 
     def on_end(self, event: Any) -> None:
         pass
+
+
+def _is_our_kernel(event: Any) -> bool:
+    """Datashader compiles for a second in every process, which is no first run."""
+    return str(event.data["dispatcher"].py_func.__module__).startswith("pdfe.")

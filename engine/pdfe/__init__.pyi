@@ -11,6 +11,7 @@ from .analysis import Analysis as Analysis
 from .classification.classifier import DensityClassifier as DensityClassifier
 from .classification.evaluation import Evaluation as Evaluation
 from .classification.evaluation import evaluate as evaluate
+from .classification.explanation import explain as explain
 from .classification.priors import MagnitudePrior as MagnitudePrior
 from .classification.ranking import filter_gains as filter_gains
 from .classification.ranking import rank_filters as rank_filters

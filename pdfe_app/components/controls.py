@@ -94,6 +94,11 @@ def free_slider(
     return widget
 
 
+def text(label: str, **params: Any) -> widgets.TextInput:
+    """A box for a few words, with no parameter behind it."""
+    return widgets.TextInput(label=label, max_length=60, **_style("field", params))
+
+
 class NumberBox(widgets.TextInput):
     """A box for a number or for nothing, which Panel's FloatInput would show as "NaN".
 

@@ -16,6 +16,7 @@ from pdfe_app.components.base import Note, Problem
 from pdfe_app.components.chips import Chips
 from pdfe_app.components.cuts import Ranges
 from pdfe_app.components.layout import split, stack
+from pdfe_app.components.selection import SelectionTools
 from pdfe_app.components.status import Status
 from pdfe_app.components.upload import MAX_UPLOAD_MB, CatalogueUpload, ZeroPoint
 from pdfe_app.state import Catalogue, Store, factor_name
@@ -26,11 +27,12 @@ _FORMATS = f"CSV, FITS, VOTable, Parquet and more, up to {MAX_UPLOAD_MB:,} MB. S
 
 
 class Sidebar(pn.viewable.Viewer):
-    """Four sections, each bound to the store."""
+    """Four sections and the selection, each bound to the store."""
 
     def __init__(self, store: Store) -> None:
         super().__init__()
         self.store = store
+        self.selection = SelectionTools(store)
         sections = {
             "Catalogue": self._catalogue(),
             "Variables": self._variables(),
@@ -43,7 +45,7 @@ class Sidebar(pn.viewable.Viewer):
             self._parts += [heading, *section]
 
     def __panel__(self) -> pn.Column:
-        return stack(*self._parts)
+        return stack(*self._parts, self.selection)
 
     def _follow(self, names: list[str], update: Callable[[], None]) -> None:
         self.store.param.watch(lambda *_: update(), names)

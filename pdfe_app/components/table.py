@@ -38,6 +38,7 @@ class Table(Card):
         *,
         specs: Mapping[str, str] | None = None,
         on_click: Callable[[int, Any], None] | None = None,
+        page_rows: int | None = None,
         **params: Any,
     ) -> None:
         body = pn.widgets.Tabulator(
@@ -54,7 +55,7 @@ class Table(Card):
         params = {"formats": TABLE_FORMATS, "write": self.export, "message": " ", **params}
         super().__init__(store, title, caption, body=body, **params)
         self.frame = self._exported = pd.DataFrame()
-        self._specs = specs or {}
+        self._specs, self._page_rows = specs or {}, page_rows
         self._headings: list[tuple[Any, bool]] = []
         if on_click is not None:
             body.on_click(lambda event: on_click(event.row, self.frame.columns[int(event.column[1:])]))
@@ -84,7 +85,7 @@ class Table(Card):
         columns = (_cells(column) for _, column in self.frame.items())
         cells = {f"{values.dtype.kind}{place}": values for place, values in enumerate(columns)}
         shown = pd.DataFrame(cells, copy=False)
-        page_size = int(np.clip(_MOST_CELLS // max(len(cells), 1), 10, 50))
+        page_size = self._page_rows or int(np.clip(_MOST_CELLS // max(len(cells), 1), 10, 50))
         changes: dict[str, Any] = {"value": shown, "page_size": page_size, "page": 1}
         headings = [(name, kind.kind in "if") for name, kind in zip(self.frame, shown.dtypes, strict=True)]
         if headings != self._headings:
@@ -135,9 +136,10 @@ class ObjectTable(Table):
         if self._positions is not None:
             first = (self.body.page - 1) * self.body.page_size
             rows = self.body.current_view.index[first : first + self.body.page_size].to_numpy()
-            self.body.selection = rows[
-                np.isin(self._positions[rows], self.store.selection.positions)
-            ].tolist()
+            self.body.selection = rows[self._are_lit(self._positions[rows])].tolist()
+
+    def _are_lit(self, positions: Ints) -> Any:
+        return np.isin(positions, self.store.selection.positions)
 
 
 def _cells(column: pd.Series) -> Any:

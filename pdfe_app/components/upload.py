@@ -16,7 +16,7 @@ from pdfe_app.components.base import Element, Problem, source
 from pdfe_app.state import Catalogue, Store
 
 MAX_UPLOAD_MB = 1000
-_MOST_UNPACKED_BYTES = 4 * MAX_UPLOAD_MB * 2**20
+MAX_UNPACKED_BYTES = 4 * MAX_UPLOAD_MB * 2**20
 _CHUNK_BYTES = 4 * 2**20
 
 
@@ -121,7 +121,7 @@ class CatalogueUpload:
     def _read(self, files: Files, table: str | None = None) -> None:
         def read() -> Catalogue | SeveralTables:
             try:
-                return Catalogue.read(files.paths, table, _MOST_UNPACKED_BYTES)
+                return Catalogue.read(files.paths, table, MAX_UNPACKED_BYTES)
             except SeveralTables as question:
                 return question.with_traceback(None)
 

@@ -54,6 +54,7 @@ class Runner(param.Parameterized):
         self._loop, self._document = loop, document
         self._jobs: dict[Hashable, _Job] = {}
         self._last_ended: dict[Hashable, Event] = {}
+        self._closers: list[Callable[[], object]] = []
 
     def submit(
         self,
@@ -80,6 +81,14 @@ class Runner(param.Parameterized):
             Thread(target=self._run, args=(job, before), daemon=True).start()
             self._loop.call_later(_REPORT_SECONDS, self._schedule, job, partial(self._tell_slow, job))
 
+    def hand_over(self, receiver: Callable[..., object], *values: Any) -> None:
+        """Have the event loop call `receiver` with `values`. Any thread may ask."""
+        job = _Job(receiver, "", tuple, lambda _: None, partial(setattr, self, "problem"), None)
+        self._deliver(job, lambda _: receiver(*values), None, last=False)
+
+    def on_close(self, action: Callable[[], object]) -> None:
+        self._closers.append(action)
+
     def running(self, key: Hashable) -> bool:
         return key in self._jobs
 
@@ -99,6 +108,8 @@ class Runner(param.Parameterized):
         for job in self._jobs.values():
             job.cancel.set()
         self._jobs.clear()
+        for action in self._closers:
+            action()
 
     def _run(self, job: _Job, before: Event | None) -> None:
         try:
@@ -140,7 +151,7 @@ class Runner(param.Parameterized):
 
         return report
 
-    def _deliver(self, job: _Job, receiver: Callable[[Any], None], value: Any, last: bool = True) -> None:
+    def _deliver(self, job: _Job, receiver: Callable[[Any], object], value: Any, last: bool = True) -> None:
         def arrive() -> None:
             if job.cancel.is_set():
                 return

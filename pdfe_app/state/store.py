@@ -116,9 +116,10 @@ class Store(param.Parameterized):
         elif setup is not None:
             self._show(setup)
 
-    def cut_to_selection(self) -> None:
-        """Fit only the selected rows, of those that an earlier such cut has left."""
+    def cut_to_selection(self, keep: bool = True) -> None:
+        """Fit only the selected rows, or only the others, of those that an earlier such cut has left."""
         if (region := self.selection.region) is not None:
+            region = region if keep else ~region
             self.choose(inside=region if self.inside in (None, region) else self.inside & region)
 
     def make_class(self, name: str) -> None:

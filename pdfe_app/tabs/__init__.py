@@ -11,6 +11,7 @@ TABS = {
     "Classify": "classify.view.ClassifyView",
     "Filters": "filters.view.FiltersView",
     "Redshift": "redshift.view.RedshiftView",
+    "Objects": "objects.view.ObjectsView",
     "Errors": "errors.view.ErrorsView",
     "Learn": "learn.view.LearnView",
     "Lab": "lab.view.LabView",

@@ -24,6 +24,10 @@ from .lesson_planes import lesson_rows as lesson_rows
 from .lesson_planes import lesson_sliding as lesson_sliding
 from .lesson_redshifts import lesson_quasars as lesson_quasars
 from .lesson_redshifts import lesson_redshift as lesson_redshift
+from .objects import plane as plane
+from .objects import sky as sky
+from .one_object import object_bands as object_bands
+from .one_object import verdict_parts as verdict_parts
 from .panels import corner as corner
 from .panels import slice_series as slice_series
 from .ranking import MOST_CURVES as MOST_CURVES

@@ -1,0 +1,96 @@
+"""The table of the Objects tab, and stepping through it."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import pdfe
+from pdfe.core.validation import Ints
+from pdfe.errors import InputError
+from pdfe.inspection.census import Census
+from pdfe_app.components import ObjectTable
+from pdfe_app.state import Store
+
+SELECTED = "selected"
+LISTS = {
+    "All rows": "all",
+    "Selected": SELECTED,
+    "Candidates": "candidates",
+    "Misclassified": "misclassified",
+    "Least typical": "least typical",
+}
+_CAPTIONS = {
+    "all": "{:,} rows. ↑ and ↓ step through them.",
+    SELECTED: "{:,} selected.",
+    "candidates": "{:,} candidates, the likeliest first.",
+    "misclassified": "{:,} wrongly taken or missed, the surest first. They helped to fit the model.",
+    "least typical": "The {:,} least typical, the rarest first.",
+}
+_FIRST = ("predicted", "probability", "typicality")
+_PAGE_ROWS = 7  # as many as fit, so that the row on the card is always in sight
+
+
+class Listing(ObjectTable):
+    """One of `LISTS`. `positions` are its rows' in the catalogue."""
+
+    def __init__(self, store: Store, **params: Any) -> None:
+        specs = {"probability": ".3f", "typicality": ".4f"}
+        super().__init__(store, "Objects", specs=specs, page_rows=_PAGE_ROWS, **params)
+        self.positions: Ints = np.empty(0, np.int64)
+        self.is_picking = False
+        self._census: Census | None = None
+        self._kind = ""
+        store.selection.param.watch(self._light, "highlighted")
+
+    def draw(self, census: Census, kind: str) -> None:
+        try:
+            positions = self.store.selection.positions if kind == SELECTED else census.listed(kind)
+        except InputError as error:
+            self._census, self.positions = None, self.positions[:0]
+            self.show(str(error), "")
+            return
+        if census is self._census and positions is self.positions:
+            return
+        self._census, self._kind, self.positions = census, kind, positions
+        if not len(positions):
+            self.show(
+                "Draw a lasso or a box in any plot of objects." if kind == SELECTED else "There are none.", ""
+            )
+            return
+        table, roles = census.table, census.quantities.roles
+        first = [*roles.ids[:1], census.analysis.label, *(name for name in _FIRST if name in census.scores)]
+        table = table[list(dict.fromkeys([*(name for name in first if name in table), *table.columns]))]
+        shown = table if kind == "all" else table.iloc[positions]
+        self.show_rows(shown, _CAPTIONS[kind].format(len(positions)), positions)
+
+    def export(self, path: Path) -> None:
+        assert self._census
+        pdfe.write_table(self._census.table.iloc[self.positions], path)
+
+    def pick(self, row: int, _: Any = None) -> None:
+        """In the list of the selected rows, a click that made a new selection would leave only itself."""
+        selection = self.store.selection
+        if self._kind == SELECTED and selection.mode != "subtract":
+            selection.highlighted = int(self.positions[row])
+            return
+        self.is_picking = True
+        try:
+            super().pick(row)
+        finally:
+            self.is_picking = False
+
+    def _are_lit(self, positions: Ints) -> Any:
+        """The row on the card, and the selected ones unless the list has no others."""
+        is_highlighted = positions == self.store.selection.highlighted
+        return is_highlighted if self._kind == SELECTED else is_highlighted | super()._are_lit(positions)
+
+    def step(self, by: int, position: int | None) -> None:
+        """Highlight the row after or before that at `position`, as the table is sorted, or else the first."""
+        if not len(self.positions):
+            return
+        order = self.positions[self.body.current_view.index] if self.body.sorters else self.positions
+        now = np.flatnonzero(order == position)
+        place = int(np.clip(now[0] + by, 0, len(order) - 1)) if len(now) else 0
+        self.body.page = place // self.body.page_size + 1
+        self.store.selection.highlighted = int(order[place])
