@@ -1,1 +1,5 @@
-"""The page and the `pdfe` command."""
+"""The page and the `pdfe` command. `explore(table)` shows the page in a notebook."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

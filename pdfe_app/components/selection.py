@@ -15,6 +15,8 @@ from pdfe_app.components.table import TABLE_FORMATS
 from pdfe_app.state import Store
 
 _WIDE: dict[str, Any] = {"sizing_mode": "stretch_width", "width": None}
+_IN_SIGHT = {"position": "sticky", "bottom": "-12px", "z-index": "2", "background": "var(--paper)"}
+_IN_SIGHT |= {"gap": "2px", "padding": "4px 0", "border-top": "1px solid var(--faint)"}
 
 
 class SelectionTools(pn.viewable.Viewer):
@@ -23,9 +25,10 @@ class SelectionTools(pn.viewable.Viewer):
     def __init__(self, store: Store) -> None:
         super().__init__()
         self.store, selection = store, store.selection
-        self.count, self.title = Note(kind="hint", **_WIDE), controls.text("Name", **_WIDE)
-        self.menu = controls.menu("Use the selection", kind="adder unlabelled", margin=0, **_WIDE)
+        self.title = controls.text("Name", placeholder="name", **_WIDE)
+        self.menu = controls.menu("Use the selection", kind="unlabelled", **_WIDE)
         self.actions: dict[str, Callable[[], object]] = {
+            "Invert": selection.invert,
             "Keep under this name": lambda: selection.keep_as(self._take_name()),
             "Make it a class": lambda: store.make_class(self._take_name()),
             "Cut to these rows": store.cut_to_selection,
@@ -34,9 +37,8 @@ class SelectionTools(pn.viewable.Viewer):
         }
         self._offer()
         controls.on_edit(self.menu, self._on_menu)
-        links = {"Invert": selection.invert, "Clear": selection.clear}
-        buttons = [controls.button(label, action, kind="link") for label, action in links.items()]
-        self._current = [*buttons, self.count, split(self.title, self.menu)]
+        clear = controls.button("Clear", selection.clear, kind="link")
+        self._current = split(self.title, self.menu, clear, columns="4fr 3fr max-content")
         self.lines = stack()
         selection.param.watch(self._show_count, "positions")
         selection.param.watch(self._show_lines, "named")
@@ -46,17 +48,9 @@ class SelectionTools(pn.viewable.Viewer):
 
     def __panel__(self) -> pn.Column:
         parameters = self.store.selection.param
-        mode = controls.select(parameters.mode, "Mode", **_WIDE)
-        tools = split(controls.segments(parameters.tool, **_WIDE), mode, columns="2fr 1fr")
-        *buttons, count, actions = self._current
-        heading = split(
-            Note("5 · Selection", "heading"),
-            count,
-            *buttons,
-            columns="max-content 1fr auto auto",
-            min_height=22,
-        )
-        return stack(heading, tools, actions, self.lines, styles={"gap": "4px"})
+        mode = controls.select(parameters.mode, "Select", **_WIDE)
+        tools = split(controls.segments(parameters.tool, **_WIDE), mode, columns="7fr 4fr")
+        return stack(tools, self._current, self.lines, styles=_IN_SIGHT)
 
     def save(self, suffix: str) -> None:
         frame, positions = self.store.catalogue.frame, self.store.selection.positions
@@ -80,9 +74,7 @@ class SelectionTools(pn.viewable.Viewer):
 
     def _show_count(self, *_: Any) -> None:
         count = len(self.store.selection.positions)
-        self.count.show(f"{count:,}")
-        for part in self._current:
-            part.visible = bool(count)
+        self.title.label, self._current.visible = f"{count:,} selected", bool(count)
 
     def _show_lines(self, *_: Any) -> None:
         store, selection = self.store, self.store.selection

@@ -146,6 +146,7 @@ def _cells(column: pd.Series) -> Any:
     """Numbers as numbers, and all else as text: long ids too, which a browser would round."""
     is_id = column.dtype.kind in "iu" and bool((column.abs() >= 10**10).any())
     if column.dtype.kind in "iuf" and not is_id:
-        return column.to_numpy(np.float64, na_value=np.nan)
+        # A copy, since Panel writes a page back when it hears of its own change after a hold.
+        return column.to_numpy(np.float64, na_value=np.nan, copy=True)
     text = pd.Series(pa.array(column).cast(pa.string()), dtype="string") if is_id else column.astype("string")
     return text.fillna("").array

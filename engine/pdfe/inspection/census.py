@@ -133,11 +133,11 @@ class Census:
 
     def _ranked(self, kind: str) -> Ints:
         if kind == "least typical":
-            typicality = self.score("typicality")
+            is_measured = np.isfinite(self.analysis.variables.magnitudes(self.analysis.catalogue)).any(axis=1)
+            typicality = np.where(is_measured, self.score("typicality"), np.nan)
             known = np.isfinite(typicality).sum()
-            return np.argsort(typicality, kind="stable")[
-                : min(known, max(_LEAST_RARE, int(_RARE_SHARE * known)))
-            ]
+            count = min(known, max(_LEAST_RARE, int(_RARE_SHARE * known)))
+            return np.argsort(typicality, kind="stable")[:count]
         probability = self.score("probability")
         is_candidate = (self.table["predicted"] == self.target).to_numpy(bool, na_value=False)
         if kind == "candidates":

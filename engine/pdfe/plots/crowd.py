@@ -17,6 +17,7 @@ from pdfe.plots.raster import Pixels, View
 from pdfe.plots.rows import Rows
 from pdfe.plots.style import BLUE, INK, PAPER, SELECTED, VIRIDIS, Palette
 from pdfe.regions.quantities import Plane
+from pdfe.regions.sky import Sky
 
 COLOURINGS = ("class", "probability", "typicality")
 MOST_DOTS = 20_000
@@ -84,7 +85,8 @@ class Crowd:
         return (min(x), max(x)), (min(y), max(y))
 
     def _selection(self, x: Floats, y: Floats) -> dict[str, Mark]:
-        label, visible = f"{len(x):,} selected" if len(x) else "", self._in_view(x, y)
+        has_room = isinstance(self.plane, Sky)  # a second line of legend would resize a plane under the lasso
+        label, visible = f"{len(x):,} selected" if len(x) and has_room else "", self._in_view(x, y)
         image = Image(np.zeros((1, 1, 4), np.uint8), *self._ascending)
         if visible.sum() > MOST_DOTS // 10:
             counts = raster.count(x, y, np.zeros(len(x), np.int8), self._ascending, self.pixels)
@@ -125,7 +127,7 @@ def _by_class(census: Census, palette: Mapping[Any, str]) -> _Groups:
     groups = np.array([named.index(name) + first if name in named else 1 for name in classes] + [0], np.int8)
     colours = [BLUE if name is None else palette.get(name, _GREY) for name in named]
     labels = ["" if name is None else str(name) for name in named]
-    left_out = "left out" if census.codes.min() < 0 else ""
+    left_out = "left out" if np.mean(census.codes < 0) > 0.002 else ""
     return _Groups(
         groups[census.codes], [_LEFT_OUT, *(_GREY for _ in others), *colours], [left_out, *others, *labels]
     )

@@ -15,10 +15,11 @@ from pdfe.regions.sky import AXES, Sky, angles, directions
 _STEPS = np.array([*(digit * 10.0**power for power in range(-5, 1) for digit in (1, 2, 5)), 10, 15, 30, 60])
 _HAIR = 1e-7  # keeps a line on its own side of the map's edge
 _POINTS = 120
+_WHOLE_WIDTH = 320  # of the map of the whole sky
 
 
 class Graticule(NamedTuple):
-    """The ticks are empty where the map's edge is in view. The numbers are then among the marks."""
+    """With the whole sky in view the ticks are empty, and the numbers are among the marks."""
 
     lines: dict[str, Mark]
     numbers: dict[str, Mark]
@@ -29,9 +30,10 @@ class Graticule(NamedTuple):
 @lru_cache(maxsize=8)
 def graticule(sky: Sky, view: View) -> Graticule:
     longitudes, latitudes = sky.locate(*np.meshgrid(*(np.linspace(*limits, 41) for limits in view)))
-    offsets, is_covered = (longitudes - sky.longitude + 180) % 360 - 180, not np.isnan(latitudes).any()
+    offsets = (longitudes - sky.longitude + 180) % 360 - 180
+    is_part = np.isfinite(latitudes).any() and (sky.latitude is not None or np.ptp(view[0]) < _WHOLE_WIDTH)
     east, north = (-180.0, 180.0), (-90.0, 90.0)
-    if is_covered:
+    if is_part:
         east, north = _widened(offsets, 180 - _HAIR), _widened(latitudes, 90)
     along = np.linspace(east[0] + _HAIR, east[1] - _HAIR, _POINTS) + sky.longitude
     up = np.linspace(*north, _POINTS)
@@ -39,18 +41,18 @@ def graticule(sky: Sky, view: View) -> Graticule:
     parallels = {
         at: sky.project(along, np.full(_POINTS, at)) for at in _round_values(*north, 6) if abs(at) < 90
     }
-    rim = [sky.project(np.full(_POINTS, end), up) for end in along[[0, -1]]]
-    has_rim = sky.latitude is None and not is_covered
+    edges = sky.longitude + np.array([_HAIR - 180, 180 - _HAIR])
+    rim = [sky.project(np.full(721, edge), np.linspace(-90, 90, 721)) for edge in edges]
     lines: dict[str, Mark] = {
         "graticule": _line([*meridians.values(), *parallels.values()], width=0.7, alpha=0.35),
-        "rim": _line(rim if has_rim else [], width=1),
+        "rim": _line(rim if sky.latitude is None else [], width=1),
         "galaxy": _line(_galactic_plane(sky), width=1, dash="dashed", alpha=0.8),
     }
-    x_ticks = _crossings(meridians, view[1][0], view[0], lambda at: _number(at % 360)) if is_covered else {}
+    x_ticks = _crossings(meridians, view[1][0], view[0], lambda at: _number(at % 360)) if is_part else {}
     swapped = {at: (y, x) for at, (x, y) in parallels.items()}
-    y_ticks = _crossings(swapped, view[0][0], view[1], _number) if is_covered else {}
-    inner = [] if is_covered else [at for at in meridians if at not in along[[0, -1]].round(3)]
-    outer = [] if is_covered else list(parallels)
+    y_ticks = _crossings(swapped, view[0][0], view[1], _number) if is_part else {}
+    inner = [] if is_part else [at for at in meridians if at not in along[[0, -1]].round(3)]
+    outer = [] if is_part else list(parallels)
     below = sky.project(np.array(inner), np.full(len(inner), -30.0))
     beside = sky.project(np.full(len(outer), along[-1]), np.array(outer))
     numbers: dict[str, Mark] = {
@@ -61,6 +63,7 @@ def graticule(sky: Sky, view: View) -> Graticule:
 
 
 def _widened(values: Floats, limit: float) -> tuple[float, float]:
+    values = values[np.isfinite(values)]
     margin = np.ptp(values) / 20
     return max(values.min() - margin, -limit), min(values.max() + margin, limit)
 

@@ -9,7 +9,7 @@ from pdfe.core.validation import Floats
 from pdfe.errors import InputError
 
 FRAMES = ("equatorial", "galactic")
-_WIDEST_FIELD = 60  # degrees from its centre. Rows that spread further get the whole sky.
+_WIDEST_FIELD = 80  # degrees from its centre. Rows that spread further get the whole sky.
 
 
 def directions(longitude: Floats, latitude: Floats) -> Floats:

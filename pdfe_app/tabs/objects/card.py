@@ -66,14 +66,17 @@ class ObjectCard:
         if self.redshift.chart is not None:
             column, filters = _predicted(census.analysis)
             lines.append(f"model = analysis.replace(predict={column!r}, filters={filters!r}).conditional()")
-            lines.append("density = model.assess(*model.read(row)).predictions")
+            lines.append("assessment = model.assess(*model.read(row))")
+            lines.append(
+                "density = assessment.parts[assessment.shares[0].argmax()]  # in the likeliest class"
+            )
         figures = [self.bands, self.verdict, self.redshift]
         return "\n".join([*lines, figures_code(figures, **variables, **self._variables)])
 
     def _draw_redshift(self) -> None:
         """The model takes seconds, so it waits until the user has chosen an object, or has asked for it."""
         assert self._shown
-        setup, census, position = self._shown
+        setup, census, _ = self._shown
         is_chosen = self._store.selection.highlighted is not None and len(census.table) <= MOST_LIVE_ROWS
         has_redshifts, runner = setup.analysis.roles.redshift is not None, self._store.runner
         self._fit.visible = has_redshifts and not (is_chosen or self._wants_redshifts)
@@ -99,7 +102,9 @@ class ObjectCard:
 
     def _fill(self, figure: Figure, label: str, work: Any, done: Any) -> None:
         """In the background. A figure that waits must not go on showing the last object."""
-        self._store.runner.submit(figure, label, work, done, figure.show, partial(figure.show, f"{label}…"))
+        self._store.runner.submit(
+            figure, label, work, done, figure.show, partial(figure.show, f"{label}…", "")
+        )
 
     def _show_parts(self, parts: pd.Series) -> None:
         assert self._shown
@@ -112,11 +117,14 @@ class ObjectCard:
         setup, census, position = self._shown
         assessment = model.assess(*model.read(setup.catalogue.frame.iloc[[position]]))
         if reason := next((reason for reason, refused in assessment.refusals.items() if refused[0]), None):
-            self.redshift.show(f"No p(z): {reason}.")
+            self.redshift.show(f"No p(z): {reason}.", "")
             return
-        density = self._variables["density"] = assessment.predictions
+        # Within the likeliest class, since in the mixture even a few stars make a spike that hides the rest.
+        likeliest, classes = assessment.shares[0].argmax(), getattr(model, "classes_", None)
+        density = self._variables["density"] = assessment.parts[likeliest]
         truth = float(census.quantities.values(str(setup.analysis.roles.redshift))[position])
-        self.redshift.show(plots.row_density.chart(density, truth if np.isfinite(truth) else None))
+        caption = "" if classes is None else f"If it is {classes[likeliest]}."
+        self.redshift.show(plots.row_density.chart(density, truth if np.isfinite(truth) else None), caption)
 
 
 def _parts(census: Census, position: int) -> pd.Series:

@@ -86,5 +86,6 @@ def _caption(chart: Chart) -> str:
     (left, right), (bottom, top) = np.sort(chart.limits())
     placed = np.count_nonzero(np.isfinite(x) & np.isfinite(y))
     within = np.count_nonzero((left <= x) & (x <= right) & (bottom <= y) & (y <= top))
-    counts = {"rows": placed, "beyond the axes": placed - within, "more lack a value": len(x) - placed}
-    return "; ".join(f"{count:,} {what}" for what, count in counts.items() if count) + "."
+    counts = {"beyond the axes": placed - within, "without a value": len(x) - placed}
+    unseen = ", ".join(f"{count:,} {what}" for what, count in counts.items() if count)
+    return f"{unseen}." if unseen else f"All {placed:,} rows."

@@ -21,13 +21,14 @@ LISTS = {
     "Least typical": "least typical",
 }
 _CAPTIONS = {
-    "all": "{:,} rows. ↑ and ↓ step through them.",
+    "all": "{:,} rows.",
     SELECTED: "{:,} selected.",
     "candidates": "{:,} candidates, the likeliest first.",
-    "misclassified": "{:,} wrongly taken or missed, the surest first. They helped to fit the model.",
+    "misclassified": "{:,} training rows taken or missed wrongly, the surest first.",
     "least typical": "The {:,} least typical, the rarest first.",
 }
 _FIRST = ("predicted", "probability", "typicality")
+_MOST_SHOWN = 2000
 _PAGE_ROWS = 7  # as many as fit, so that the row on the card is always in sight
 
 
@@ -38,10 +39,12 @@ class Listing(ObjectTable):
         specs = {"probability": ".3f", "typicality": ".4f"}
         super().__init__(store, "Objects", specs=specs, page_rows=_PAGE_ROWS, **params)
         self.positions: Ints = np.empty(0, np.int64)
+        self._head = self.positions
         self.is_picking = False
         self._census: Census | None = None
         self._kind = ""
         store.selection.param.watch(self._light, "highlighted")
+        self.body.param.watch(self._show_first, "sorters", precedence=2)
 
     def draw(self, census: Census, kind: str) -> None:
         try:
@@ -58,11 +61,23 @@ class Listing(ObjectTable):
                 "Draw a lasso or a box in any plot of objects." if kind == SELECTED else "There are none.", ""
             )
             return
+        self._show_first()
+
+    def _show_first(self, *_: Any) -> None:
+        """The whole list is sorted here, and Tabulator gets only its head: it copies all that it holds."""
+        if (census := self._census) is None or not len(positions := self.positions):
+            return
         table, roles = census.table, census.quantities.roles
         first = [*roles.ids[:1], census.analysis.label, *(name for name in _FIRST if name in census.scores)]
-        table = table[list(dict.fromkeys([*(name for name in first if name in table), *table.columns]))]
-        shown = table if kind == "all" else table.iloc[positions]
-        self.show_rows(shown, _CAPTIONS[kind].format(len(positions)), positions)
+        columns = list(dict.fromkeys([*(name for name in first if name in table), *table.columns]))
+        for sorter in self.body.sorters[:1] if columns == list(self.frame) else ():
+            values = table[columns[int(sorter["field"][1:])]].iloc[positions].reset_index(drop=True)
+            positions = positions[values.sort_values(ascending=sorter["dir"] == "asc", kind="stable").index]
+        caption = _CAPTIONS[self._kind].format(len(positions))
+        if len(positions) > _MOST_SHOWN:
+            caption += f" Here are the first {_MOST_SHOWN:,}; a download has all."
+        self._head = positions[:_MOST_SHOWN]
+        self.show_rows(table.iloc[self._head][columns], caption, self._head)
 
     def export(self, path: Path) -> None:
         assert self._census
@@ -72,7 +87,7 @@ class Listing(ObjectTable):
         """In the list of the selected rows, a click that made a new selection would leave only itself."""
         selection = self.store.selection
         if self._kind == SELECTED and selection.mode != "subtract":
-            selection.highlighted = int(self.positions[row])
+            selection.highlighted = int(self._head[row])
             return
         self.is_picking = True
         try:
@@ -89,7 +104,7 @@ class Listing(ObjectTable):
         """Highlight the row after or before that at `position`, as the table is sorted, or else the first."""
         if not len(self.positions):
             return
-        order = self.positions[self.body.current_view.index] if self.body.sorters else self.positions
+        order = self._head[self.body.current_view.index]
         now = np.flatnonzero(order == position)
         place = int(np.clip(now[0] + by, 0, len(order) - 1)) if len(now) else 0
         self.body.page = place // self.body.page_size + 1

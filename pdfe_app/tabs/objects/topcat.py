@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from pdfe.core.validation import Ints
-from pdfe_app.components import Problem, controls
+from pdfe_app.components import Note, Problem, controls
 from pdfe_app.components.upload import MAX_UNPACKED_BYTES
 from pdfe_app.samp import SampLink, SharedTable
 from pdfe_app.samp_hub import local_file
@@ -32,10 +32,9 @@ class Topcat:
             max_bytes=MAX_UNPACKED_BYTES,
         )
         self.notice = Problem("notice")
-        tip = "Exchange rows with TOPCAT and other tools on this computer, by SAMP"
-        self._connect = controls.button("Connect", self.toggle, description=tip)
+        self._connect = controls.button("Connect", self.toggle)
         self._send = controls.button("Send table", self.send_table, visible=False)
-        self.buttons = [self._connect, self._send]
+        self.buttons = [Note("TOPCAT:", "hint"), self._connect, self._send]
         store.selection.param.watch(self._send_rows, "positions")
         store.selection.param.watch(self._send_highlight, "highlighted")
         store.param.watch(self._on_catalogue, "catalogue", precedence=0)
@@ -79,6 +78,7 @@ class Topcat:
         self._shared = table
 
     def _send_rows(self, *_: Any) -> None:
+        self.notice.show("")
         positions = self._store.selection.positions
         if self._shared and len(positions) and not self._is_receiving:
             self._do("Sending the selection", partial(self.link.send_rows, self._shared, positions))

@@ -66,14 +66,14 @@ class ObjectsView(View):
         return stack(
             toolbar(
                 controls.segments(store.selection.param.tool),
-                controls.select(self.param.colour, "Colour by", 100),
+                controls.select(self.param.colour, "Colour by", 90),
                 self._frame,
                 *self._menus,
                 *self.topcat.buttons,
             ),
             self.topcat.notice,
             self.notice,
-            board(self.sky, *self.planes, self.table, *self.card.parts, columns="9fr" + " 2fr" * 6, least=27),
+            board(self.sky, *self.planes, self.table, *self.card.parts, columns="9fr" + " 2fr" * 6, least=24),
         )
 
     def compute(self, setup: Setup) -> Iterator[Result]:

@@ -68,7 +68,7 @@ def test_stepping_goes_through_a_list_in_its_order(view):
 
 def test_the_card_adds_up_and_links_to_the_viewers(view):
     view.store.selection.highlighted, row = 7, sample().iloc[[7]]
-    *parts, total = marks(view, "verdict")["parts"].right
+    total = marks(view, "verdict")["parts"].right[-1]
     assert total == pytest.approx(view.store.analysis.classifier().log_ratio(row)[0], abs=0.01)
     assert marks(view, "bands")["object"].y == pytest.approx(row[["u", "g", "r", "i"]].to_numpy()[0])
     links = re.findall(r'href="https://([^/]+)[^"]*ra=([\d.]+)&amp;dec=([-\d.]+)', view.card.facts.text)
