@@ -87,4 +87,5 @@ def require_shape(matrix: Floats, least_rows: int) -> None:
     if not 1 <= width <= MAX_VARIABLES:
         raise InputError(f"A density takes 1 to {MAX_VARIABLES} variables, but got {width}.")
     if rows < least_rows:
-        raise InputError(f"A fit of {width} variables needs at least {least_rows} rows (n_samples = {rows}).")
+        variables = "one variable" if width == 1 else f"{width} variables"
+        raise InputError(f"A fit of {variables} needs at least {least_rows} rows (n_samples = {rows}).")

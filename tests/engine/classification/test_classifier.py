@@ -166,15 +166,36 @@ def test_a_class_that_cannot_be_fitted_is_named(three_classes):
         DensityClassifier(target="QSO").fit(pd.DataFrame(X, columns=["g", "r"]), y)
 
 
-# The checks use classes of three to six rows, which a Gaussian can fit and a product of conditionals cannot.
-@parametrize_with_checks(
-    [DensityClassifier(GaussianMixture())],
-    expected_failed_checks=lambda _: {
+# These use classes of two to six rows, or mostly of one value. A Gaussian fits those, and strips do not.
+TOO_FEW_FOR_STRIPS = [
+    "check_dict_unchanged",
+    "check_dont_overwrite_parameters",
+    "check_estimators_dtypes",
+    "check_f_contiguous_array_estimator",
+    "check_fit2d_1feature",
+    "check_fit2d_predict1d",
+    "check_methods_sample_order_invariance",
+    "check_methods_subset_invariance",
+    "check_n_features_in_after_fitting",
+    "check_positive_only_tag_during_fit",
+    "check_sample_weights_not_an_array",
+    "check_sample_weights_pandas_series",
+    "check_sample_weights_shape",
+]
+
+
+def expected_failures(classifier):
+    reasons = {
         "check_classifiers_train": "predict follows the tuned threshold",
         "check_fit1d": "a sequence is one variable",
-        "check_sample_weights_not_overwritten": "GaussianMixture takes no weights",
+        "check_sample_weights_not_overwritten": "strips need more rows, and GaussianMixture takes no weights",
         "check_sample_weight_equivalence_on_dense_data": "a repeated row counts once",
-    },
+    }
+    return reasons | dict.fromkeys([] if classifier.density else TOO_FEW_FOR_STRIPS, "too few rows")
+
+
+@parametrize_with_checks(
+    [DensityClassifier(), DensityClassifier(GaussianMixture())], expected_failed_checks=expected_failures
 )
 def test_scikit_learns_checks(estimator, check):
     check(estimator)
