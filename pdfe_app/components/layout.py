@@ -1,5 +1,6 @@
 """How a tab arranges its widgets and cards."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import panel as pn
@@ -40,6 +41,20 @@ def board(*cards: Any, columns: str = "1fr 1fr", least: int = 240) -> Grid:
     """Cards in rows of at least `least` pixels, which share the free height. In a narrow window they wrap."""
     styles = {"--columns": _tracks(columns), "--least": f"{least}px"}
     return Grid(objects=list(cards), styles=styles, css_classes=["board"])
+
+
+class Pages:
+    """Boards of which one shows at a time, in `panel`. The browser gets each when it is first shown."""
+
+    def __init__(self, boards: Mapping[str, Grid], first: str) -> None:
+        self._boards = boards
+        self.panel = stack(boards[first])
+
+    def show(self, name: str) -> None:
+        for other, cards in self._boards.items():
+            cards.visible = other == name
+        if self._boards[name] not in self.panel.objects:
+            self.panel.append(self._boards[name])
 
 
 def _style(kind: str, params: dict[str, Any]) -> dict[str, Any]:

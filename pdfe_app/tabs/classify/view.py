@@ -12,7 +12,7 @@ from pdfe.analysis import Analysis
 from pdfe.classification.evaluation import Evaluation
 from pdfe.classification.rules import Rule
 from pdfe.errors import InputError
-from pdfe_app.components import Figure, Note, ObjectTable, Problem, board, controls, stack, toolbar
+from pdfe_app.components import Figure, Note, ObjectTable, Pages, Problem, board, controls, stack, toolbar
 from pdfe_app.components.scored import Scored, ScoredChooser
 from pdfe_app.state import Setup, Store
 from pdfe_app.tabs.base import View
@@ -81,7 +81,8 @@ class ClassifyView(View):
             "Reliability": [self.reliability, self.scoring.depths, self.scoring.typicalities, self.shares],
             "Candidates": [self.scoring.table],
         }
-        self._boards = {detail: board(*each, columns="1fr " * len(each)) for detail, each in cards.items()}
+        boards = {detail: board(*each, columns="1fr " * len(each)) for detail, each in cards.items()}
+        self._details = Pages(boards, self.detail)
         self._show_detail()
         rule, save = controls.segments(self.param.rule), controls.button("Save model", self.save_model)
         return stack(
@@ -90,7 +91,7 @@ class ClassifyView(View):
             board(self.roc, self.j, self.ratios, columns="1fr 1fr 1fr"),
             toolbar(controls.segments(self.param.detail), self.tiles, line=38),
             self.scored.bar,
-            *self._boards.values(),
+            self._details.panel,
         )
 
     def compute(self, setup: Setup) -> Result:
@@ -166,8 +167,7 @@ class ClassifyView(View):
         self._show_detail()
 
     def _show_detail(self) -> None:
-        for detail, cards in self._boards.items():
-            cards.visible = detail == self.detail
+        self._details.show(self.detail)
         self.scored.bar.visible = self.detail in ("Reliability", "Candidates")
 
     def _draw_reliability(self) -> None:

@@ -10,7 +10,7 @@ from pdfe import plots
 from pdfe.core.validation import MAX_VARIABLES
 from pdfe.density.orders import OrderStudy
 from pdfe.errors import InputError
-from pdfe_app.components import Chips, Note, controls, stack, toolbar
+from pdfe_app.components import Chips, Note, Pages, controls, stack, toolbar
 from pdfe_app.state import ESTIMATORS, Setup
 from pdfe_app.tabs.base import View
 from pdfe_app.tabs.filters.order import OrderPage, study_orders
@@ -46,16 +46,13 @@ class FiltersView(View):
         )
         self.order = OrderPage(store)
         self._pin = controls.button("Pin current", lambda: self._toggle_pin(self._current()))
-        chips = [Note("Rank", "hint"), self.chips]
-        more = [controls.switch(self.param.compare, "Both estimators"), self._pin]
-        self._parts: dict[str, list[Any]] = {
-            "ranking": [*chips, *more, self.ranking.board],
-            "redshift": [*chips, self.redshifts.board],
-            "order": [self.order.board],
-        }
+        self._for_rankings = [Note("Rank", "hint"), self.chips]
+        self._for_classes = [controls.switch(self.param.compare, "Both estimators"), self._pin]
+        boards = {"ranking": self.ranking.board, "redshift": self.redshifts.board, "order": self.order.board}
+        self._pages = Pages(boards, self.page)
         self._show_page(self.page)
-        boards = self.ranking.board, self.redshifts.board, self.order.board
-        return stack(toolbar(controls.segments(self.param.page), *chips, *more), *boards)
+        bar = toolbar(controls.segments(self.param.page), *self._for_rankings, *self._for_classes)
+        return stack(bar, self._pages.panel)
 
     def compute(self, setup: Setup) -> OrderStudy | Iterator[list[Ranking]]:
         if self.page == "order":
@@ -117,9 +114,11 @@ class FiltersView(View):
         return "redshift" if self.result[0].analysis.predict else "ranking"
 
     def _show_page(self, page: str) -> None:
-        for parts in self._parts.values():
-            for part in parts:
-                part.visible = part in self._parts[page]
+        self._pages.show(page)
+        for part in self._for_rankings:
+            part.visible = page != "order"
+        for part in self._for_classes:
+            part.visible = page == "ranking"
 
     def _current(self) -> str:
         """The name of the subset that the sidebar has, if it is ranked."""
