@@ -130,21 +130,22 @@ class ClassMaps:
         """
         if isinstance(source, DensityClassifier):
             return cls._of_classifier(source)
+        analysis = source
 
         def fit() -> ClassMaps:
-            objects = Objects.of(source)
+            objects = Objects.of(analysis)
             if objects.classes is None:
                 rows = objects.complete()
-                density: Any = source.density()
+                density: Any = analysis.density()
                 maps = cls({ALL_ROWS: density.fit(rows.table(), sample_weight=rows.weights)})
             else:
-                maps = cls.of(source.evaluation().classifier)
+                maps = cls.of(analysis.evaluation().classifier)
             maps.objects, maps.names, maps.labels = objects, objects.names, objects.labels
             return maps
 
-        maps = copy(source.once("class maps", fit))
+        maps = copy(analysis.once("class maps", fit))
         if maps.threshold is not None:
-            maps.threshold = source.evaluation().classifier.threshold_
+            maps.threshold = analysis.evaluation().classifier.threshold_
         return maps
 
     @classmethod
