@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pdfe.core.validation import Floats
+from pdfe.core.validation import Floats, Ints
 
 _LEAST_PILE = 10  # rows, and times the rows of a value nearby
+_MOST_COPIES = 4
 _STRAYS = 0.02  # rows beyond a limit, as a share of its pile
 _NO_LEAK = 1e-9  # keeps the density above zero beyond a limit that no row passes
 
@@ -25,6 +26,26 @@ class Limit(NamedTuple):
     def mirrored(self, values: Floats) -> Floats:
         """The values as far on the other side of the limit."""
         return 2 * self.value - values
+
+
+def merge_repeats(column: Floats, weights: Floats) -> tuple[Ints, Floats]:
+    """For a lone variable, the positions of the rows to keep, and their weights.
+
+    Values that repeat a few times, although hardly any lie one rounding step apart, are most likely copies.
+    They become one row with their summed weight, so if they were ties after all, no shape is lost.
+    """
+    values, counts = np.unique(column, return_counts=True)
+    steps, positions = np.diff(values), np.arange(len(column))
+    repeated = (counts > 1) & (counts < _LEAST_PILE)
+    neighbours = np.count_nonzero(steps < 1.5 * steps.min(initial=np.inf))
+    if (
+        not max(_LEAST_PILE * neighbours, 0.05 * len(values)) < repeated.sum()
+        or np.median(counts) > _MOST_COPIES
+    ):
+        return positions, weights
+    firsts, places = np.unique(column, return_index=True, return_inverse=True)[1:]
+    totals = np.bincount(np.where(repeated[places], firsts[places], positions), weights, len(column))
+    return np.flatnonzero(totals), totals[totals > 0]
 
 
 def spread_ties(column: Floats, spread: float, seed: int) -> tuple[Limit, ...]:

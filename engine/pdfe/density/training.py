@@ -20,7 +20,7 @@ from pdfe.core.validation import (
 from pdfe.core.weights import as_weights, effective_rows
 from pdfe.density.curve import Curve, fit_curve
 from pdfe.density.frame import FARTHEST_GIVEN
-from pdfe.density.ties import Limit, spread_ties
+from pdfe.density.ties import Limit, merge_repeats, spread_ties
 from pdfe.errors import InputError
 from pdfe.work import blocks, map_threads
 
@@ -107,9 +107,10 @@ def weighted_rows(
         matrix, weights = matrix[counted], weights[counted]
     require_shape(matrix, least)
     require_finite(matrix, names)
-    kept, means = without_copies(matrix, weights)
+    lone = matrix.shape[1] == 1
+    kept, kept_weights = merge_repeats(matrix[:, 0], weights) if lone else without_copies(matrix, weights)
     if least <= len(kept) < len(matrix):  # a handful of distinct rows is coarse rounding
-        matrix, weights = matrix[kept], as_weights(means, len(kept))
+        matrix, weights = matrix[kept], as_weights(kept_weights, len(kept))
     if effective_rows(weights) < 2:
         raise InputError("Nearly all the weight is on one row, which has no density. Check the weights.")
     return matrix, names, weights

@@ -84,6 +84,22 @@ def test_copies_of_rows_do_not_sharpen_a_fit(estimator):
     np.testing.assert_allclose(estimator().fit(repeated).logpdf(X), estimator().fit(X).logpdf(X))
 
 
+def test_copies_of_a_lone_variable_do_not_sharpen_its_fit():
+    x, grid = np.random.default_rng(0).normal(20, 1, 1000).round(5), np.linspace(17, 23, 50)
+    once, four_times = MaxEntDensity().fit(x), MaxEntDensity().fit(np.repeat(x, 4))
+    assert four_times.n_terms_ == once.n_terms_
+    np.testing.assert_allclose(four_times.pdf(grid), once.pdf(grid), atol=2e-3)
+
+
+@pytest.mark.parametrize("decimals", [1, 2, 3])
+def test_fluxes_of_rounded_magnitudes_keep_their_shape(decimals):
+    fluxes = np.exp(np.random.default_rng(0).normal(0, 0.5, 4000).round(decimals))
+    levels = np.array([0.1, 0.5, 0.9])
+    np.testing.assert_allclose(
+        MaxEntDensity().fit(fluxes).ppf(levels), stats.lognorm(0.5).ppf(levels), rtol=0.04
+    )
+
+
 @pytest.mark.parametrize("width", [1, 2])
 def test_rounded_values_that_tie_by_chance_all_count(width):
     X = np.random.default_rng(0).normal(size=(5000, width)).round(1)
