@@ -33,7 +33,7 @@ def _turn_to_curvature(
                 total = np.float32(0)
                 for i in range(len(weights)):
                     total += weighted[i] * terms[k, i]
-                turned[k], length = total, length + abs(total)
+                turned[k], length = total, length + float(abs(total))
             for k in range(1, size - 1):
                 direction[k] = turned[k] / length
 

@@ -45,7 +45,7 @@ def merge_repeats(column: Floats, weights: Floats) -> tuple[Ints, Floats]:
         return positions, weights
     firsts, places = np.unique(column, return_index=True, return_inverse=True)[1:]
     totals = np.bincount(np.where(repeated[places], firsts[places], positions), weights, len(column))
-    return np.flatnonzero(totals), totals[totals > 0]
+    return np.flatnonzero(totals), totals[totals > 0].astype(np.float64)
 
 
 def spread_ties(column: Floats, spread: float, seed: int) -> tuple[Limit, ...]:
