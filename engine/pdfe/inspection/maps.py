@@ -128,16 +128,15 @@ class ClassMaps:
         -------
         ClassMaps
         """
-        if isinstance(source, DensityClassifier):
-            return cls._of_classifier(source)
-        analysis = source
+        return cls._of_analysis(source) if isinstance(source, Analysis) else cls._of_classifier(source)
 
+    @classmethod
+    def _of_analysis(cls, analysis: Analysis) -> "ClassMaps":
         def fit() -> ClassMaps:
             objects = Objects.of(analysis)
             if objects.classes is None:
                 rows = objects.complete()
-                density: Any = analysis.density()
-                maps = cls({ALL_ROWS: density.fit(rows.table(), sample_weight=rows.weights)})
+                maps = cls({ALL_ROWS: analysis.density().fit(rows.table(), sample_weight=rows.weights)})
             else:
                 maps = cls.of(analysis.evaluation().classifier)
             maps.objects, maps.names, maps.labels = objects, objects.names, objects.labels
