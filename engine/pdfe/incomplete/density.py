@@ -18,7 +18,7 @@ from pdfe.core.validation import Floats, Table, as_matrix, column_labels, requir
 from pdfe.core.weights import as_weights, effective_rows
 from pdfe.density.adaptive import AdaptiveProduct
 from pdfe.errors import InputError
-from pdfe.incomplete.learning import Sample, adapt, place_kernels
+from pdfe.incomplete.learning import LEAST_DROPOUT, Sample, adapt, place_kernels
 from pdfe.incomplete.mixture import StudentMixture
 from pdfe.incomplete.patterns import NOT_ALL_OBSERVED, as_cells, dropout_patterns
 from pdfe.work import quietly
@@ -26,6 +26,7 @@ from pdfe.work import quietly
 _COMMON_ROWS, _COMMON_SHARE = 200, 0.02  # what a pattern of non-detections needs for a chain of its own
 _STAND_IN_ROWS = 1000
 _DRAWS = 30_000
+_MOST_BANDS_REFITTED = 7  # among more, one band matters less, and a chain for each costs too much
 
 
 class Gaps(NamedTuple):
@@ -105,7 +106,8 @@ class IncompleteDensity(Density):
         require_shape(values, least_rows=1)
         weights = as_weights(sample_weight, len(values))
         self._remember_columns(names, values.shape[1])
-        self.__dict__.pop("mixture", None)
+        for cached in ("mixture", "_without"):
+            self.__dict__.pop(cached, None)
         self.gaps_: Gaps | None = None
         if shared is not None or needs_mixture(self.density, values[weights > 0]):
             rows = Sample.of(values, weights)
@@ -177,6 +179,8 @@ class IncompleteDensity(Density):
             if len(rows := np.flatnonzero(patterns == code)):
                 own = self._pattern_logpdf(code, values[rows])
                 logs[rows] = own if trust == 1 else _average(own, logs[rows], trust)
+        if self.gaps_ is None and 1 < self.n_features_in_ <= _MOST_BANDS_REFITTED:
+            self._refine_single_gaps(values, logs)
         return logs
 
     def sample(
@@ -233,6 +237,23 @@ class IncompleteDensity(Density):
                 with suppress(InputError), quietly():  # the mixture alone serves rows that have no chain
                     gaps.dropouts[code] = _fit(AdaptiveProduct(), values[rows][:, measured], weights[rows])
                     gaps.trust[code] = trust
+
+    @cached_property
+    def _without(self) -> dict[int, Density]:
+        return {}
+
+    def _refine_single_gaps(self, values: Floats, logs: Floats) -> None:
+        """A mixture of draws is smoothed twice. So rows that lack one band also get a chain of the draws."""
+        missing = np.isnan(values)
+        missing &= missing.sum(axis=1, keepdims=True) == 1
+        for band in np.flatnonzero(missing.any(axis=0)).tolist():
+            if band not in self._without:
+                with quietly():
+                    self._without[band] = AdaptiveProduct().fit(np.delete(self._draws(_DRAWS, 1), band, 1))
+            rows = values[missing[:, band]]
+            own = self._without[band].logpdf(np.delete(rows, band, 1))
+            own[is_undetected(rows[:, band])] += np.log(LEAST_DROPOUT)
+            logs[missing[:, band]] = _average(own, logs[missing[:, band]], 0.5)
 
     def _pattern_logpdf(self, code: int, values: Floats) -> Floats:
         if self.gaps_ is None:
