@@ -8,10 +8,10 @@ import numba
 import numpy as np
 import pandas as pd
 from sklearn.metrics import roc_auc_score
-from sklearn.mixture import GaussianMixture
 
 import pdfe
 from benchmarks.harness import Run, benchmark, timed
+from benchmarks.smooth import SmoothModel
 from benchmarks.trees import with_colours
 from pdfe.core.validation import Floats
 
@@ -43,16 +43,6 @@ def fit_trees(rows: pd.DataFrame) -> Scorer:
 METHODS = {"DensityClassifier": fit_densities, "LightGBM": fit_trees}
 
 
-def like(objects: pd.DataFrame, rows: int) -> pd.DataFrame:
-    """Rows from a Gaussian mixture of each class, which is smooth and is neither method's own model."""
-    parts = []
-    for name, members in objects.groupby(LABEL, observed=True):
-        mixture = GaussianMixture(40, tol=0.01, random_state=0).fit(members[FILTERS].head(10_000))
-        drawn = mixture.sample(round(rows * len(members) / len(objects)))[0]
-        parts.append(pd.DataFrame(drawn.round(5), columns=FILTERS).assign(**{LABEL: name}))
-    return pd.concat(parts).sample(frac=1, random_state=0).reset_index(drop=True)
-
-
 def compare(train: pd.DataFrame, test: pd.DataFrame, repeats: int) -> pd.DataFrame:
     """Median seconds and the AUC of each method. They take turns, so that both meet the same load."""
     trials = []
@@ -71,7 +61,7 @@ def main(run: Run) -> None:
         fit(objects.head(12_000))(objects.head(100))
     real = len(objects) * 7 // 10
     large = 100_000 if run.quick else 1_000_000
-    drawn = like(objects, large + large // 2)
+    drawn = SmoothModel(objects).draw(large + large // 2)
     cases = [
         ("The catalogue", objects.iloc[:real], objects.iloc[real:], 1 if run.quick else 7),
         ("A smooth model of it", drawn.iloc[:large], drawn.iloc[large:], 1 if run.quick else 2),

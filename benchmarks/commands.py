@@ -1,4 +1,4 @@
-"""For benchmarks of the `pdfe` command: run it as a user would, on a catalogue of any size."""
+"""For benchmarks of the `pdfe` command: run it as a user would."""
 
 import subprocess
 import sys
@@ -7,12 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
-import pandas as pd
 import psutil
-
-BANDS = list("ugriz")
-ERRORS = [f"err_{band}" for band in BANDS]
 
 
 class Cost(NamedTuple):
@@ -33,14 +28,3 @@ def run_pdfe(*arguments: str | Path) -> Cost:
     if process.returncode:
         raise RuntimeError(process.stderr.read())
     return Cost(time.perf_counter() - start, cpu, peak / 1e6)
-
-
-def resampled(objects: pd.DataFrame, rows: int, seed: int = 0) -> pd.DataFrame:
-    """Rows drawn from `objects`, each with a new id, new noise, and that noise's size as its errors."""
-    rng = np.random.default_rng(seed)
-    drawn = objects.iloc[rng.integers(len(objects), size=rows)]
-    errors = rng.uniform(0.02, 0.1, (rows, len(BANDS)))
-    magnitudes = drawn[BANDS].to_numpy() + rng.normal(0, errors)
-    table = pd.DataFrame(np.hstack([magnitudes, errors]).round(5), columns=BANDS + ERRORS)
-    table.insert(0, "objid", 1237645879551066263 + seed * rows + np.arange(rows))
-    return table.assign(**{"class": drawn["class"].array})

@@ -1,4 +1,4 @@
-"""Every feature through Python and the command line, at three sizes; and the reader beside its peers."""
+"""Every feature through Python and the command line, at three sizes."""
 
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -8,8 +8,9 @@ from typing import Any
 import pandas as pd
 
 import pdfe
-from benchmarks.commands import BANDS, ERRORS, resampled, run_pdfe
+from benchmarks.commands import run_pdfe
 from benchmarks.harness import benchmark, timed
+from benchmarks.smooth import BANDS, ERRORS, SmoothModel
 from pdfe import grids
 
 Features = Iterator[tuple[str, Callable[[], Any]]]
@@ -37,6 +38,13 @@ def in_python(rows: pd.DataFrame, folder: Path) -> Features:
     yield "evaluate", lambda: pdfe.evaluate(classifier, X, y)
     yield "rank_filters, three filters", lambda: list(pdfe.rank_filters(X[["u", "g", "r"]], y, "QSO"))
     yield "score_catalogue", lambda: pdfe.score_catalogue(classifier, rows)
+    yield "estimate_prior", lambda: pdfe.estimate_prior(classifier, rows)
+    redshifts, galaxies = pdfe.ConditionalDensity(), rows[y == "GALAXY"]
+    yield (
+        "ConditionalDensity.fit, galaxies",
+        lambda: redshifts.fit(galaxies[BANDS], galaxies["redshift"].abs()),
+    )
+    yield "its predict, a tenth of the rows", lambda: redshifts.predict(X[::10])
     yield "save", lambda: pdfe.save(classifier, folder / "model.pdfe")
     yield "load", lambda: pdfe.load(folder / "model.pdfe")
 
@@ -67,10 +75,8 @@ def seconds_by_size(
 
 if __name__ == "__main__":
     with benchmark("features", page="features", catalogues=1) as run, TemporaryDirectory() as name:
-        folder, objects = Path(name), pdfe.read_catalogue(run.catalogue)
-        tables = [
-            resampled(objects, rows) for rows in ([10**3, 10**4] if run.quick else [10**3, 10**5, 10**6])
-        ]
-        seconds_by_size(in_python, [resampled(objects, 3000)], folder)  # compiles the kernels
+        folder, objects = Path(name), SmoothModel(pdfe.read_catalogue(run.catalogue), [*BANDS, "redshift"])
+        tables = [objects.draw(rows) for rows in ([10**3, 10**4] if run.quick else [10**3, 10**5, 10**6])]
+        seconds_by_size(in_python, [objects.draw(3000)], folder)  # compiles the kernels
         run.table("Seconds in Python", seconds_by_size(in_python, tables, folder))
         run.table("Seconds on the command line", seconds_by_size(on_the_command_line, tables, folder))

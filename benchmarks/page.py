@@ -19,9 +19,11 @@ import pdfe
 from benchmarks.driver import Server, Tab, launch_chromium, link, running_server
 from benchmarks.harness import benchmark
 from pdfe_app.tabs import TABS
+from sample_data.draw import draw
 
 FIVE = ["u", "g", "r", "i", "z"]
 _HAS_ROWS = '() => named("sizes/subsets 0")?.get_length()'
+_HAS_AFTER = '() => isDrawn("edr-distribution", "after")'
 REDRAW, OPEN, SERVE = 0.15, 3, 8  # the targets, in seconds
 
 
@@ -95,7 +97,11 @@ def actions(browser: Browser, url: str, repeats: int) -> Iterator[tuple[str, flo
         for name, figure, mark in (("Grid & strips", "grid", "rows 0"), ("Classify", "roc", "curve")):
             tab.open(name)
             reorder = [partial(move_first, tab)] * repeats
-            yield f"{name}: reorder five filters", np.nan, series(tab, reorder, figure, mark)
+            yield (
+                f"{name}: reorder five filters",
+                1.2 if name == "Classify" else np.nan,
+                series(tab, reorder, figure, mark),
+            )
     slices = link(columns=["g", "r", "i"], tab="Density", views={"Density": {"mode": "slices"}})
     with opened(browser, url + slices) as tab:
         yield (
@@ -103,6 +109,14 @@ def actions(browser: Browser, url: str, repeats: int) -> Iterator[tuple[str, flo
             REDRAW,
             series(tab, slide(tab, "Slice at percentile"), "densities", "QSO contours"),
         )
+    times = []
+    for _ in range(repeats):
+        with opened(browser, url + link(views={"Errors": {"noise": True}})) as tab:
+            tab.page.get_by_role("tab", name="Errors").click()
+            times.append(
+                tab.page.evaluate(f"async () => await frameWhen({_HAS_AFTER}) - stopwatch.started") / 1000
+            )
+    yield "open Errors, with known noise: before and after", 3, times
     times = []
     for _ in range(repeats):
         with opened(browser, url) as tab:
@@ -130,13 +144,13 @@ def while_ranking(browser: Browser, server: Server) -> Iterator[tuple[str, float
 
 
 def every_tab(browser: Browser, url: str, rows: int) -> dict[str, tuple[float, float]]:
-    """Each step's seconds and megabytes, on the sample drawn again and again with a little scatter."""
-    frame = pdfe.sample_catalogue().sample(rows, replace=True, random_state=0, ignore_index=True)
-    frame[FIVE] += np.random.default_rng(0).normal(0, 0.02, (rows, len(FIVE)))
+    """Each step's seconds and megabytes, on new draws from the sample's model."""
+    frame = draw(rows)
+    rows = len(frame)
     results = {}
     pair = link(catalogue="large.csv", views={"Filters": {"filters": ["g", "r"]}})
     with TemporaryDirectory() as name, opened(browser, url + pair) as tab:
-        pdfe.write_table(frame.assign(id=np.arange(rows)), path := Path(name, "large.csv"))
+        pdfe.write_table(frame, path := Path(name, "large.csv"))
 
         def download(button: str) -> None:
             tab.download(tab.page.get_by_role("button", name=button, exact=True).first, Path(name))

@@ -9,8 +9,8 @@ import pandas as pd
 from astropy.table import Table
 
 import pdfe
-from benchmarks.commands import resampled
 from benchmarks.harness import benchmark, timed
+from benchmarks.smooth import SmoothModel
 
 PEERS = {
     "csv": ("pandas", pd.read_csv),
@@ -29,9 +29,7 @@ def compare(rows: pd.DataFrame, suffix: str, folder: Path) -> dict[str, Any]:
 
 if __name__ == "__main__":
     with benchmark("reading", page="scoring", catalogues=1) as run, TemporaryDirectory() as name:
-        objects = pdfe.read_catalogue(run.catalogue)
-        small, large = (
-            resampled(objects, rows) for rows in ((10**3, 10**5) if run.quick else (10**5, 2 * 10**6))
-        )
+        objects = SmoothModel(pdfe.read_catalogue(run.catalogue))
+        small, large = (objects.draw(rows) for rows in ((10**3, 10**5) if run.quick else (10**5, 2 * 10**6)))
         cases = [(small, "csv"), *((large, suffix) for suffix in PEERS)]
         run.table("Reading a whole file", [compare(rows, suffix, Path(name)) for rows, suffix in cases])

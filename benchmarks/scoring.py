@@ -5,19 +5,19 @@ import signal
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 import pdfe
-from benchmarks.commands import BANDS, resampled, run_pdfe
+from benchmarks.commands import run_pdfe
 from benchmarks.harness import Run, benchmark, timed
+from benchmarks.smooth import BANDS, SmoothModel
 
 
-def write_survey(objects: pd.DataFrame, path: Path, rows: int, seed: int = 0) -> Path:
+def write_survey(objects: SmoothModel, path: Path, rows: int, seed: int = 0) -> Path:
     """Row groups of a million, as pandas and pyarrow write them by default."""
     group = min(rows, 10**6)
-    groups = (pa.table(resampled(objects, group, seed + number)) for number in range(rows // group))
+    groups = (pa.table(objects.draw(group, seed + number)) for number in range(rows // group))
     with pq.ParquetWriter(path, (first := next(groups)).schema) as writer:
         writer.write_table(first)
         for table in groups:
@@ -25,7 +25,7 @@ def write_survey(objects: pd.DataFrame, path: Path, rows: int, seed: int = 0) ->
     return path
 
 
-def one_process(run: Run, objects: pd.DataFrame, model: Path, folder: Path) -> None:
+def one_process(run: Run, objects: SmoothModel, model: Path, folder: Path) -> None:
     large = 10**5 if run.quick else 10**6
     run_pdfe("score", model, write_survey(objects, folder / "warm.parquet", 1000), "-o", folder / "warm.csv")
     results = []
@@ -34,7 +34,7 @@ def one_process(run: Run, objects: pd.DataFrame, model: Path, folder: Path) -> N
         if suffix == ".parquet":
             write_survey(objects, catalogue, rows)
         else:
-            pdfe.write_table(resampled(objects, rows), catalogue)
+            pdfe.write_table(objects.draw(rows), catalogue)
         cost = run_pdfe("score", model, catalogue, "-o", output, "--overwrite")
         results.append(
             {"format": suffix[1:], "rows": rows, "file, MB": catalogue.stat().st_size / 1e6}
@@ -43,7 +43,7 @@ def one_process(run: Run, objects: pd.DataFrame, model: Path, folder: Path) -> N
     run.table("One file in, one file out", results)
 
 
-def cluster(run: Run, objects: pd.DataFrame, model: Path, folder: Path) -> None:
+def cluster(run: Run, objects: SmoothModel, model: Path, folder: Path) -> None:
     from distributed import Client, LocalCluster
 
     files, rows = 20, 10**4 if run.quick else 10**5
@@ -74,7 +74,7 @@ def cluster(run: Run, objects: pd.DataFrame, model: Path, folder: Path) -> None:
 
 if __name__ == "__main__":
     with benchmark("scoring", page="scoring", catalogues=1) as run, TemporaryDirectory() as name:
-        folder, objects = Path(name), pdfe.read_catalogue(run.catalogue)
+        folder, objects = Path(name), SmoothModel(pdfe.read_catalogue(run.catalogue))
         run_pdfe("fit", run.catalogue, "--filters", ",".join(BANDS), "-o", model := folder / "model.pdfe")
         one_process(run, objects, model, folder)
         cluster(run, objects, model, folder)
