@@ -13,6 +13,7 @@ from pdfe.storage.archive import VERSION
 BANDS = ["u", "g", "r", "i", "z"]
 COLOURS = pdfe.Variables(["u", "g"], colours=True)
 WITH_ERRORS = pdfe.Variables(["u", "g"], colours=True, errors=["err_u", "err_g"])
+BY_MAGNITUDE = pdfe.MagnitudePrior("g", [18, 22], [0.01, 0.1])
 MODELS = {
     "maxent": lambda rows: pdfe.MaxEntDensity().fit(rows["g"]),
     "product_array": lambda rows: pdfe.ProductArray().fit(rows[["u", "g"]]),
@@ -23,11 +24,20 @@ MODELS = {
     "kde": lambda rows: SilvermanKDE().fit(rows[["u", "g"]]),
     "with_cuts": lambda rows: classifier(None, COLOURS, rows, cuts={"g": (None, 30.0)}),
     "boolean_labels": lambda rows: pdfe.DensityClassifier().fit(rows[["g", "r"]], rows["class"] == "QSO"),
+    "with_gaps": lambda rows: pdfe.Analysis(with_dropouts(rows), ["u", "g"], prior=BY_MAGNITUDE).classifier(),
+    "conditional": lambda rows: pdfe.ConditionalDensity(rounds=1).fit(rows[["u", "g"]], rows["redshift"]),
+    "conditional_by_class": lambda rows: pdfe.ConditionalByClass(
+        pdfe.DensityClassifier(target="QSO"), pdfe.ConditionalDensity(rounds=1)
+    ).fit(rows[["u", "g"]], rows["redshift"], rows["class"]),
 }
 
 
 def complete_rows():
     return pdfe.select_rows(pdfe.sample_catalogue(), pdfe.Variables(BANDS)).rows
+
+
+def with_dropouts(rows):
+    return rows.assign(u=rows["u"].mask(rows["u"] > 22, 99))
 
 
 def classifier(density, variables, rows, **settings):
@@ -39,6 +49,8 @@ def fitted(name, rows):
 
 
 def scores(model, rows):
+    if hasattr(model, "interval"):
+        return model.cdf(rows, 0.5)
     return model.log_ratio(rows) if hasattr(model, "log_ratio") else model.logpdf(rows)
 
 
