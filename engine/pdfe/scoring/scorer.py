@@ -94,8 +94,8 @@ class Scorer(ABC):
 
     def provenance(self) -> dict[str, str]:
         """What made the scores, for the header of the output."""
-        try:
-            model = hashlib.sha256(to_bytes(self.model)).hexdigest()[:16]  # as sha256sum gives for its file
+        try:  # what sha256sum gives for its file
+            model = hashlib.sha256(to_bytes(self.model, check=False)).hexdigest()[:16]
         except InputError:
             model = "not saveable"
         return {

@@ -91,15 +91,16 @@ def load(path: str | Path) -> Any:
         ) from error
 
 
-def to_bytes(model: BaseEstimator) -> bytes:
-    """The content of the model's file. Equal models give equal bytes."""
+def to_bytes(model: BaseEstimator, check: bool = True) -> bytes:
+    """The content of the model's file. Equal models give equal bytes. `check` reads it back first."""
     if not isinstance(model, BaseEstimator):
         raise InputError(f"Only a density or a classifier can be saved, not a {type(model).__name__}.")
     arrays = Arrays()
     try:
         check_is_fitted(model)
         node = MODEL.write(model, arrays)
-        MODEL.read(node, arrays)  # what could not be loaded must not replace a file that can
+        if check:  # what could not be loaded must not replace a file that can
+            MODEL.read(node, arrays)
     except NotFittedError:
         raise InputError(
             f"This {type(model).__name__} is not fitted yet, so there is nothing to save."
