@@ -96,6 +96,13 @@ class Table(Card):
                 "formatters": {field: self._formatter(*heading) for field, heading in fields.items()},
                 "header_align": {field: "right" for field, (_, numeric) in fields.items() if numeric},
             }
+        # Tabulator measures only the first rows that it gets, and would clip longer text that comes later.
+        texts = zip(cells, headings, strict=True)
+        widths = {
+            field: _width([name, *cells[field][:200]]) for field, (name, numeric) in texts if not numeric
+        }
+        if widths != self.body.widths:
+            changes["widths"] = widths
         self.body.param.update(changes)
         self.styles = self.styles | {"--pager": "block" if len(shown) > page_size else "none"}
 
@@ -140,6 +147,12 @@ class ObjectTable(Table):
 
     def _are_lit(self, positions: Ints) -> Any:
         return np.isin(positions, self.store.selection.positions)
+
+
+def _width(texts: list[Any]) -> int:
+    """The pixels for the longest of them, in which a space or a comma is half a letter."""
+    letters = max(len(text) - len(re.findall("[ ,.]", text)) / 2 for text in map(str, texts))
+    return min(round(8 * letters) + 16, 420)
 
 
 def _cells(column: pd.Series) -> Any:
