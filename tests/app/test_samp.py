@@ -5,13 +5,16 @@ from queue import Queue
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
+import numpy as np
 import pandas as pd
 import pytest
 from astropy.table import Table
 from pyvo import samp
 
+import pdfe
 from pdfe.errors import InputError
 from pdfe_app.samp import SampLink
+from tests.figures import press
 
 FRAME = pd.DataFrame({"objid": [1237645879551066263 + row for row in range(4)], "g": [19.5, 20, 20.5, 21]})
 SECONDS = 20
@@ -150,3 +153,43 @@ def test_without_a_hub_one_sentence_says_how_to_start_one(lock):
         patch.delattr(samp, "SAMPIntegratedClient")  # so that a failure here cannot reach out
         link.connect()
     assert not link.is_connected
+
+
+def test_the_page_and_a_tool_exchange_tables_selections_and_the_highlighted_row(explore, tool, tmp_path):
+    frame = pdfe.sample_catalogue().head(600)[["g", "r"]].assign(objid=FRAME.objid[0] + np.arange(600))
+    view = explore(frame, "Objects").view("Objects")
+    store, selection = view.store, view.store.selection
+    selection.pick([3, 5])
+    press(view, "Connect")
+    press(view, "Send table")
+    loaded = tool.messages.get(timeout=SECONDS)
+    table = Table.read(url2pathname(urlsplit(loaded["url"]).path))
+    assert list(table["objid"]) == frame.objid.tolist() and "typicality" in table.colnames
+    assert tool.messages.get(timeout=SECONDS)["row-list"] == ["3", "5"]
+    selection.highlighted = 9
+    assert tool.messages.get(timeout=SECONDS)["row"] == "9"
+
+    tool.call("table.select.rowList", table_id=loaded["table-id"], row_list=["7", "2"])
+    tool.call("table.highlight.row", table_id=loaded["table-id"], row="7")
+    assert view.table.frame.objid.tolist() == frame.objid[[2, 7]].tolist() and selection.highlighted == 7
+
+    pdfe.write_table(frame[100:], path := tmp_path / "theirs.vot")
+    tool.call("table.load.votable", url=path.as_uri(), table_id="theirs", name="theirs")
+    assert store.catalogue.frame.objid.tolist() == frame.objid[100:].tolist()
+    assert tool.messages.empty()  # nothing was echoed
+    selection.pick([1])
+    assert tool.messages.get(timeout=SECONDS) | {"url": ""} == {
+        "table-id": "theirs",
+        "url": "",
+        "row-list": ["1"],
+    }
+    store.runner.close()
+    assert not view.topcat.link.is_connected
+
+
+def test_connect_without_a_hub_says_how_to_start_one(explore, lock):
+    view = explore(FRAME.sample(40, replace=True).assign(g=np.linspace(18, 22, 40)), "Objects").view(
+        "Objects"
+    )
+    press(view, "Connect")
+    assert "start TOPCAT" in view.topcat.notice.text

@@ -361,6 +361,16 @@ class DensityClassifier(ClassifierMixin, Estimator):
         self._learn_from(trial)
         return self
 
+    def _facts(self) -> dict[str, str]:
+        counts = zip(self.classes_.tolist(), self.class_counts_, strict=True)
+        facts = {
+            "rows": ", ".join(f"{count:,} {name}" for name, count in counts),
+            "selects": f"{self.target_}, where the ratio reaches {self.threshold_:.3f}",
+        }
+        if expected := self.expected():
+            facts |= {"held-out AUC": f"{self.held_out_auc_:.3f}", "candidates": str(expected)}
+        return super()._facts() | facts
+
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.classifier_tags.multi_class = self.target is not None

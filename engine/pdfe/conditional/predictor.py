@@ -289,6 +289,10 @@ class Predictor(Estimator):
         """
         return float(self.logpdf(X, y).mean())
 
+    def _facts(self) -> dict[str, str]:
+        predicts = "{}, from {:.3g} to {:.3g}".format(self.predicted_, *self.span)
+        return super()._facts() | {"predicts": predicts, "rows": f"{self.n_rows_:,}"}
+
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = tags.target_tags.required = True

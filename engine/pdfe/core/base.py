@@ -1,9 +1,11 @@
 """What the estimators share."""
 
+from html import escape
 from typing import Any
 
 import numpy as np
 from sklearn.base import BaseEstimator, DensityMixin
+from sklearn.utils import estimator_html_repr
 from sklearn.utils.validation import check_is_fitted
 
 from pdfe.core.validation import Floats, Table, as_matrix, require_finite
@@ -12,6 +14,23 @@ from pdfe.errors import InputError
 
 class Estimator(BaseEstimator):
     """Remembers the columns that it was fitted on, and asks for the same ones later."""
+
+    def _repr_html_(self) -> str:
+        """What a notebook shows: a short summary, once it is fitted."""
+        if not hasattr(self, "n_features_in_"):
+            return estimator_html_repr(self)
+        cell = '<td style="text-align: left">{}</td>'.format
+        rows = (f"<tr>{cell(escape(name))}{cell(escape(text))}</tr>" for name, text in self._facts().items())
+        # The classes keep MathJax from reading a column's name as TeX.
+        table = f'<table class="tex2jax_ignore mathjax_ignore">{"".join(rows)}</table>'
+        return f"<b>{type(self).__name__}</b>, fitted{table}"
+
+    def _repr_mimebundle_(self, **_: Any) -> dict[str, str]:
+        return {"text/plain": repr(self), "text/html": self._repr_html_()}
+
+    def _facts(self) -> dict[str, str]:
+        names = getattr(self, "feature_names_in_", [f"{self.n_features_in_} without names"])
+        return {"variables": ", ".join(map(str, names))}
 
     def _remember_columns(self, names: list[str] | None, count: int) -> None:
         self.n_features_in_ = count

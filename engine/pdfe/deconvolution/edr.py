@@ -169,6 +169,10 @@ class EDR(DeconvolvedDensity):
         if (self.n_kernels is not None) if self.form == "published" else self.per_object:
             raise InputError("n_kernels belongs to the pooled form, and per_object to the published one.")
 
+    def _facts(self) -> dict[str, str]:
+        errors = "removed" if self.had_errors_ else "none were given"
+        return super()._facts() | {"kernels": f"{self.n_kernels_:,}", "errors": errors}
+
 
 def _rows_to_fit(
     values: Floats, noise: Floats, weights: Floats, labels: list[object]
