@@ -11,12 +11,18 @@ from pdfe.errors import InputError
 from pdfe.photometry.vectors import as_catalogue
 from pdfe.regions.kinds import Region
 from pdfe_app.page import Explorer
-from pdfe_app.state import Catalogue, Runner, Store
+from pdfe_app.state import Catalogue, Store
 from pdfe_app.tabs import TABS
+
+_STYLE_SHEETS = "/panel-preview/static/extensions/panel/"  # where Panel has Jupyter serve them
 
 
 class Exploration(Explorer):
     """The page, as a Panel object. Its attributes follow what is on screen."""
+
+    def __init__(self, store: Store, height: str) -> None:
+        super().__init__(store, height)
+        self.frame.on_msg(self._on_drawn)
 
     @property
     def analysis(self) -> Analysis:
@@ -42,11 +48,17 @@ class Exploration(Explorer):
         """
         if isinstance(rows, Region):
             self.store.selection.choose(rows, "new")
-            return
-        mask = pd.array(rows, dtype="boolean").to_numpy(bool, na_value=False)
-        if len(mask) != (count := len(self.store.catalogue.frame)):
-            raise InputError(f"Give true or false for each of the {count:,} rows, not for {len(mask):,}.")
-        self.store.selection.pick(mask.nonzero()[0], "new")
+        else:
+            mask = pd.array(rows, dtype="boolean").to_numpy(bool, na_value=False)
+            if len(mask) != (count := len(self.store.catalogue.frame)):
+                raise InputError(f"Give true or false for each of the {count:,} rows, not for {len(mask):,}.")
+            self.store.selection.pick(mask.nonzero()[0], "new")
+
+    def _on_drawn(self, _: Any) -> None:
+        """Until now the work was done at once: Panel mixes up changes made before the browser listens."""
+        self.store.runner.use_loop(asyncio.get_running_loop())
+        if (document := pn.state.curdoc) is not None and document.session_context is None:
+            document.template_variables["dist_url"] = _STYLE_SHEETS  # or later parts would ask Panel's CDN
 
 
 def explore(table: Any, *, tab: str = "Objects", name: str = "table", height: int = 768) -> Exploration:
@@ -82,13 +94,6 @@ def explore(table: Any, *, tab: str = "Objects", name: str = "table", height: in
     catalogue = Catalogue.of(frame, name, name if name.isidentifier() else "table")
     catalogue.require_numbers()
     pn.extension("tabulator", inline=True)  # or a notebook would fetch its scripts from the web
-    store = Store(catalogue, Runner(_running_loop()))
+    store = Store(catalogue)
     store.tab = tab
     return Exploration(store, f"{height}px")
-
-
-def _running_loop() -> asyncio.AbstractEventLoop | None:
-    try:
-        return asyncio.get_running_loop()
-    except RuntimeError:  # a plain script
-        return None

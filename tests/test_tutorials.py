@@ -14,6 +14,7 @@ PAGES = [
     ROOT / "docs/missing-bands.md",
     ROOT / "docs/priors.md",
     ROOT / "docs/python.md",
+    ROOT / "docs/objects.md",
     ROOT / "docs/plots.md",
     ROOT / "docs/saved-models.md",
     ROOT / "docs/photometry.md",

@@ -102,6 +102,8 @@ class Figure(ChartCard):
         self._on_view, self._tab = on_view, store.tab
         self.listeners = Listeners(self._on_zoom, self._on_region, on_tap, drag)
         self._canvas = Canvas(key, (False, False), self.listeners)
+        if on_view is not None:
+            self._canvas.on_resize(self._on_zoom)
         body = pn.pane.Bokeh(self._canvas.plot, sizing_mode="stretch_both", margin=0)
         super().__init__(store, title, caption, body=body, key=key, on_reset=self._reset, **params)
         store.selection.param.watch(self._on_selection, ["positions", "tool"], precedence=2)
@@ -139,6 +141,7 @@ class Figure(ChartCard):
         if self.body.object is not self._canvas.plot:
             self.body.object = self._canvas.plot
         self.param.update(legend=_legend(chart, dark), zoomed=bool(self._canvas.zoom))
+        pn.io.push_notebook(self.body)  # a notebook does not notice changes to Bokeh's own models
 
     def _on_zoom(self) -> None:
         self.zoomed = bool(self._canvas.zoom)

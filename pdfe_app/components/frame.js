@@ -28,4 +28,5 @@ export function render({model, el}) {
   model.on("msg:custom", ({name, content}) => saveFile(name, content))
   model.document.on_event("connection_lost", () => { lost.hidden = false })
   model.document.on_event("client_reconnected", () => { lost.hidden = true })
+  model.on("after_render", () => model.send_msg("drawn"))
 }

@@ -8,6 +8,7 @@ import numpy as np
 from bokeh import events, models
 from bokeh.core.validation import silence
 from bokeh.core.validation.warnings import MISSING_RENDERERS
+from panel import state
 
 from pdfe.plots.chart import Axis, Chart, Mark, Span
 from pdfe.plots.style import FAINT, FONT, INK, MUTED, bokeh_text, resolve
@@ -68,8 +69,6 @@ class Canvas:
             min_border_right=12,
         )
         self.plot.on_event(events.RangesUpdate, lambda _: on_zoom())
-        for side in "inner_width", "inner_height":
-            self.plot.on_change(side, lambda attr, old, new: on_zoom())
         self.plot.on_event(events.SelectionGeometry, self._on_geometry)
         if on_tap is not None:
             for click in events.Tap, events.DoubleTap:  # a quick second click is reported only as the latter
@@ -87,6 +86,14 @@ class Canvas:
             waiting[:] = [(event.x, event.y)]
 
         return note
+
+    def on_resize(self, action: Callable[[], object]) -> None:
+        """In a notebook it waits for the pointer: there a property's callback would hold up later changes."""
+        if state.curdoc is None or state.curdoc.session_context is None:
+            self.plot.on_event(events.MouseEnter, lambda _: action())
+            return
+        for side in "inner_width", "inner_height":
+            self.plot.on_change(side, lambda attr, old, new: action())
 
     def use(self, gesture: Gesture) -> None:
         """Choose what a drag does."""

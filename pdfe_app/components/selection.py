@@ -38,7 +38,7 @@ class SelectionTools(pn.viewable.Viewer):
         self._offer()
         controls.on_edit(self.menu, self._on_menu)
         clear = controls.button("Clear", selection.clear, kind="link")
-        self._current = split(self.title, self.menu, clear, columns="4fr 3fr max-content")
+        self._current = stack(split(self.title, self.menu, clear, columns="4fr 3fr max-content"))
         self.lines = stack()
         selection.param.watch(self._show_count, "positions")
         selection.param.watch(self._show_lines, "named")

@@ -86,6 +86,10 @@ class Runner(param.Parameterized):
         job = _Job(receiver, "", tuple, lambda _: None, partial(setattr, self, "problem"), None)
         self._deliver(job, lambda _: receiver(*values), None, last=False)
 
+    def use_loop(self, loop: asyncio.AbstractEventLoop) -> None:
+        """From now on, work in threads."""
+        self._loop = loop
+
     def on_close(self, action: Callable[[], object]) -> None:
         self._closers.append(action)
 

@@ -37,7 +37,8 @@ def graticule(sky: Sky, view: View) -> Graticule:
         east, north = _widened(offsets, 180 - _HAIR), _widened(latitudes, 90)
     along = np.linspace(east[0] + _HAIR, east[1] - _HAIR, _POINTS) + sky.longitude
     up = np.linspace(*north, _POINTS)
-    meridians = {at: sky.project(np.full(_POINTS, at), up) for at in _round_values(along[0], along[-1], 7)}
+    most = 13 if is_part and np.ptp(east) > 200 else 7  # around a pole
+    meridians = {at: sky.project(np.full(_POINTS, at), up) for at in _round_values(along[0], along[-1], most)}
     parallels = {
         at: sky.project(along, np.full(_POINTS, at)) for at in _round_values(*north, 6) if abs(at) < 90
     }

@@ -66,7 +66,7 @@ def sky(
         limits = span(x)[::-1], span(y)
     home = _undistorted(limits, pixels)
     crowd, grid = Crowd(census, projection, view or home, pixels), graticule(projection, view or home)
-    marks = grid.lines | crowd.marks(colour, palette, selected, highlighted) | grid.numbers
+    marks = crowd.marks(colour, palette, selected, highlighted) | grid.lines | grid.numbers
     x_label, y_label = _SKY_AXES[frame]
     axes = Axis(x_label, home[0], ticks=grid.x_ticks), Axis(y_label, home[1], ticks=grid.y_ticks)
     size = _PRINT_WIDTH, round((_PRINT_WIDTH - 0.5) * pixels[1] / pixels[0] + 0.7, 2)
