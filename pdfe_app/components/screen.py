@@ -87,7 +87,7 @@ class Canvas:
 
         return note
 
-    def on_resize(self, action: Callable[[], object]) -> None:
+    def on_resize(self, action: Callable[[], None]) -> None:
         """In a notebook it waits for the pointer: there a property's callback would hold up later changes."""
         if state.curdoc is None or state.curdoc.session_context is None:
             self.plot.on_event(events.MouseEnter, lambda _: action())

@@ -62,7 +62,7 @@ class SelectionTools(pn.viewable.Viewer):
 
     def _take_name(self) -> str:
         name, self.title.value = self.title.value, ""
-        return name
+        return name or ""
 
     def _offer(self) -> None:
         controls.display(self.menu, {"Use it": None} | {label: label for label in self.actions}, None)

@@ -26,7 +26,9 @@ def test_a_lasso_leads_to_its_rows_everywhere_but_in_another_tab(new_tab, tmp_pa
     expected = frame[polygon.contains_points(np.column_stack([frame.u - frame.g, frame.g - frame.r]))]
     assert 200 < len(expected) < 1500
 
-    np.testing.assert_allclose(app.plotted("plane-2", "selection")["y"], expected.r - expected.i)
+    colours = expected.r - expected.i
+    in_view = colours[colours.between(*app.view_range("plane-2")[2:])]
+    np.testing.assert_allclose(app.plotted("plane-2", "selection")["y"], in_view)
     assert len(app.plotted("sky", "selection")["x"]) == len(expected)
     assert [row[0] for row in app.rows("Objects")] == [str(each) for each in expected.objid[:7]]
     saved = app.download(app.card("Objects").get_by_role("button", name="CSV"), tmp_path)

@@ -60,7 +60,7 @@ class Crowd:
             _kept.setdefault(self.census, {}),
             (self.plane, self.view, self.pixels, colour, str(palette)),
         )
-        marks = kept[key] = kept.pop(key, None) or self._coloured(colour, palette)
+        marks = kept[key] = kept.pop(key) if key in kept else self._coloured(colour, palette)
         if len(kept) > _MOST_KEPT:
             kept.pop(next(iter(kept)))
         all_x, all_y = self.census.quantities.on(self.plane)

@@ -70,7 +70,7 @@ def _widened(values: Floats, limit: float) -> tuple[float, float]:
 
 
 def _round_values(low: float, high: float, most: int) -> list[float]:
-    step = _STEPS[min(np.searchsorted(_STEPS, (high - low) / most), len(_STEPS) - 1)]
+    step = _STEPS[min(int(np.searchsorted(_STEPS, (high - low) / most)), len(_STEPS) - 1)]
     return (np.arange(np.ceil(low / step), np.floor(high / step) + 1) * step).round(6).tolist()
 
 

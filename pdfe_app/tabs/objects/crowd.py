@@ -7,6 +7,7 @@ import numpy as np
 from panel.io import hold
 
 from pdfe import plots
+from pdfe.core.overview import Span
 from pdfe.errors import InputError
 from pdfe.plots.base import FigureFunction
 from pdfe.plots.chart import Chart
@@ -62,8 +63,8 @@ class CrowdFigure(Figure):
         else:
             self.show(chart, _caption(chart))
 
-    def _follow(self, *view: Any) -> None:
-        size, view = self.pixels or self._size, view if self.zoom else None
+    def _follow(self, x: Span, y: Span) -> None:
+        size, view = self.pixels or self._size, (x, y) if self.zoom else None
         # The numbers' width depends on the drawing, so a slight change must not call for another.
         is_resized = not np.allclose(size, self._size, rtol=0.04)
         if is_resized or view != self._view:

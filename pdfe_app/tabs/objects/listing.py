@@ -50,8 +50,7 @@ class Listing(ObjectTable):
         try:
             positions = self.store.selection.positions if kind == SELECTED else census.listed(kind)
         except InputError as error:
-            self._census, self.positions = None, self.positions[:0]
-            self.show(str(error), "")
+            self.withhold(str(error))
             return
         if census is self._census and positions is self.positions:
             return
@@ -62,6 +61,10 @@ class Listing(ObjectTable):
             )
             return
         self._show_first()
+
+    def withhold(self, reason: str) -> None:
+        self._census, self.positions = None, self.positions[:0]
+        self.show(reason, "")
 
     def _show_first(self, *_: Any) -> None:
         """The whole list is sorted here, and Tabulator gets only its head: it copies all that it holds."""

@@ -101,7 +101,10 @@ class ObjectsView(View):
         self.sky.plot(plots.sky, census, self.frame, **style)
         for figure, (x, y) in zip(self.planes, (axes[:2], axes[2:]), strict=True):
             figure.plot(plots.plane, census, x, y, **style)
-        self.table.draw(census, self.listed)
+        if census.scores or self.result.problem:
+            self.table.draw(census, self.listed)
+        else:  # Tabulator throws if its columns change twice in quick succession
+            self.table.withhold("Scoring…")
         self.card.draw(self.setup, census, self._position)
 
     def script(self) -> str:
