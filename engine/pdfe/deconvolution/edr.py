@@ -170,7 +170,7 @@ class EDR(DeconvolvedDensity):
             raise InputError("n_kernels belongs to the pooled form, and per_object to the published one.")
 
     def _facts(self) -> dict[str, str]:
-        errors = "removed" if self.had_errors_ else "none were given"
+        errors = "removed" if getattr(self, "had_errors_", True) else "none were given"
         return super()._facts() | {"kernels": f"{self.n_kernels_:,}", "errors": errors}
 
 

@@ -111,7 +111,8 @@ def _needed_by(model: DensityClassifier, filters: Sequence[str] | None) -> Varia
         if len(filters) != model.n_features_in_:
             raise InputError(f"Name one column for each of the model's {model.n_features_in_}.")
         variables = Variables(filters)
-    if model.density is None or not has_fit_parameter(model.density, "errors"):
+    takes_errors = model.density is not None and has_fit_parameter(model.density, "errors")
+    if not takes_errors or not any(getattr(each, "had_errors_", True) for each in model.densities_.values()):
         return replace(variables, errors=None)
     # Such a density is one of true values, which observations cannot be set against without their errors.
     return replace(variables, errors=variables.errors or [f"err_{name}" for name in variables.columns])
