@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from copy import copy
+from inspect import signature
 from os import PathLike
 from typing import Any, Literal, TypeVar
 
@@ -9,11 +10,12 @@ import numpy as np
 import pandas as pd
 
 from pdfe.classification.classifier import DensityClassifier
-from pdfe.classification.evaluation import Evaluation, evaluate_on, split_test_rows
+from pdfe.classification.evaluation import Evaluation
 from pdfe.classification.labelled import Labelled, number_objects
 from pdfe.classification.priors import MagnitudePrior, Prior, require_prior
-from pdfe.classification.ranking import Subset, rank_on, ranking_table
+from pdfe.classification.ranking import Subset, ranking_table
 from pdfe.classification.rules import AtThreshold, BestJ, ForPurity, Rule
+from pdfe.classification.study import ClassStudy
 from pdfe.conditional.predictor import Predictor
 from pdfe.conditional.ranking import predictor_table
 from pdfe.conditional.study import Study, predicted_column
@@ -70,7 +72,7 @@ class Analysis:
     weights : str, optional
         A column that says how much each row counts.
     estimator : "adaptive", "paper" or "edr"
-        `AdaptiveProduct`, `ProductArray`, or `EDR` with each object's errors.
+        `AdaptiveProduct`, `ProductArray`, or `EDR`, which uses each object's errors if the filters have some.
     strips : int, optional
         The paper's strips per axis.
     roles : dict, optional
@@ -173,7 +175,7 @@ class Analysis:
         -------
         int
         """
-        return len(self.selection().X) - len(self._labelled())
+        return len(self.selection().X) - len(self._class_study.labelled)
 
     def rows_in(self, region: Region) -> pd.DataFrame:
         """The catalogue's rows in a region, such as the page's selection. The cuts do not apply.
@@ -217,7 +219,7 @@ class Analysis:
         """
         if isinstance(self.rule, ForPurity):
             return self.evaluation().classifier
-        fitted = self._once("classifier", lambda: self._unfitted().fit_labelled(self._labelled()))
+        fitted = self._class_study.classifier()
         threshold = self.rule.threshold if isinstance(self.rule, AtThreshold) else fitted.threshold_
         return fitted.deciding_at(threshold, self.prior)
 
@@ -247,12 +249,8 @@ class Analysis:
         """
         if self.predict:
             return self.study.evaluation()
-
-        def test() -> Evaluation:
-            classifier = self._unfitted().set_params(density=density or self.density())
-            return evaluate_on(classifier, *self._train_and_test())
-
-        tested = test() if density else self._once("evaluation", test)
+        study = self._class_study
+        tested = study.evaluation_of(density) if density else study.evaluation()
         return tested.decided_by(self.rule, self.prior)
 
     def ranked_subsets(self) -> Iterator[Subset | Any]:
@@ -262,13 +260,7 @@ class Analysis:
         -------
         iterator of RankedSubset and UnrankedSubset, or with `predict` of PredictingSubset
         """
-        if self.predict:
-            yield from self.study.ranked_subsets()
-            return
-        finished: dict[tuple[str, ...], Subset] = self._once("ranked", dict)
-        for subset in rank_on(self._unfitted(), *self._train_and_test(), list(finished.values())):
-            finished[subset.filters] = subset
-            yield subset
+        yield from (self.study if self.predict else self._class_study).ranked_subsets()
 
     def ranking(self) -> pd.DataFrame:
         """The subsets of the filters, best first.
@@ -365,22 +357,8 @@ class Analysis:
 
     def _choices(self, without: Iterable[str] = ()) -> dict[str, Any]:
         """The arguments that make this analysis again, as plain values."""
-        names = (
-            "colours",
-            "label",
-            "target",
-            "within",
-            "cuts",
-            "inside",
-            "classes",
-            "weights",
-            "estimator",
-            "strips",
-            "prior",
-            "rule",
-            "predict",
-        )
-        choices = {"filters": list(self.filters)} | {name: getattr(self, name) for name in names}
+        names = [name for name in signature(Analysis).parameters if name != "catalogue"]
+        choices = {name: getattr(self, name) for name in names} | {"filters": list(self.filters)}
         choices |= {"label": self.label or False, "roles": self.roles.corrections}
         return {name: value for name, value in choices.items() if name not in without}
 
@@ -402,22 +380,25 @@ class Analysis:
             raise InputError(f"Column {self.predict!r} is to be predicted, so it cannot be a filter too.")
         if self.label in self.filters:
             raise InputError(f"Column {self.label!r} holds the classes, so it cannot be a filter too.")
-        if self.estimator == "edr" and (
-            unpaired := [each for each in self.filters if each not in self.roles.errors]
-        ):
-            raise InputError(f"EDR needs errors, and no column of errors was found for {quoted(unpaired)}.")
+        unpaired = [each for each in self.filters if each not in self.roles.errors]
+        if self.estimator == "edr" and 0 < len(unpaired) < len(self.filters):
+            raise InputError(f"EDR needs errors for all filters or none, and {quoted(unpaired)} has none.")
         return Variables.describe(self.catalogue, self.filters, self.colours, self.roles)
 
-    def _select(self, variables: Variables, keep_incomplete: bool = True) -> Selection:
+    def _select(self, variables: Variables) -> Selection:
         choices: dict[str, Any] = {"weights": self.weights, "target": self.target, "within": self.within}
         catalogue, label = self.catalogue, self.label
         if self.classes:
             labels = self._once("labels", lambda: relabelled(self.quantities, self.label, self.classes))
             catalogue, label = catalogue.assign(**{labels.name: labels}), labels.name
-        selection = select_rows(catalogue, variables, label, self.cuts, keep_incomplete, **choices)
+        selection = select_rows(catalogue, variables, label, self.cuts, keep_incomplete=True, **choices)
         return only_inside(selection, self.inside.contains(self.quantities)) if self.inside else selection
 
-    def _unfitted(self) -> DensityClassifier:
+    @property
+    def _class_study(self) -> ClassStudy:
+        return self._once("class study", self._start_class_study)
+
+    def _start_class_study(self) -> ClassStudy:
         selection = self.selection()
         if selection.y is None:
             raise InputError(
@@ -428,21 +409,11 @@ class Analysis:
             raise InputError(
                 f"Column {self.label!r} has no class of quasars. Choose the target among {classes}."
             )
-        return DensityClassifier(
+        unfitted = DensityClassifier(
             self.density(), selection.target, variables=self.variables, cuts=self.cuts or None
         )
-
-    def _labelled(self) -> Labelled:
-        def read() -> Labelled:
-            selection = self.selection()
-            return Labelled.of(
-                self._unfitted().read(selection.rows), selection.y, selection.weights, self._objects()
-            )
-
-        return self._once("labelled", read)
-
-    def _train_and_test(self) -> tuple[Labelled, Labelled]:
-        return split_test_rows(self._labelled(), self.selection().target)
+        rows = unfitted.read(selection.rows)
+        return ClassStudy(unfitted, Labelled.of(rows, selection.y, selection.weights, self._objects()))
 
     def _objects(self) -> Ints:
         """Each selected row's object, told by all its bands, so that any filters get the same test rows."""

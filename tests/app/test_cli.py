@@ -98,7 +98,7 @@ def test_fit_sets_a_purity_or_says_what_can_be_had(rows):
         ("fit in.csv --cut g=20 -o model", 2, "is no range"),
         ("fit in.csv --cut 23<g<22 -o model", 1, "reversed"),
         ("fit in.csv -o nowhere/model", 1, "no folder"),
-        ("fit in.csv --filters redshift --estimator edr -o model", 1, "EDR needs errors"),
+        ("fit in.csv --filters g,redshift --estimator edr -o model", 1, "EDR needs errors"),
         ("fit in.csv --purity 90 -o model", 2, "between 0 and 1"),
         ("score in.csv in.csv -o out.csv", 1, "not a saved model"),
         ("score model", 2, "Missing argument"),

@@ -77,6 +77,13 @@ def test_a_fits_table_from_astropy_gives_the_same_model(analysis, tmp_path):
         np.testing.assert_array_equal(pdfe.score_catalogue(model, table)["ratio"], expected)
 
 
+def test_edr_does_without_columns_of_errors():
+    catalogue = small_catalogue(400)[["class", "u", "g"]]
+    catalogue.loc[::4, "u"] = np.nan
+    scored = pdfe.score_catalogue(pdfe.Analysis(catalogue, estimator="edr").classifier(), catalogue)
+    assert ((scored["predicted"] == "QSO") == (catalogue["class"] == "QSO")).mean() > 0.9
+
+
 @pytest.mark.parametrize(
     ("choices", "cause"),
     [
@@ -85,7 +92,7 @@ def test_a_fits_table_from_astropy_gives_the_same_model(analysis, tmp_path):
         ({"filters": []}, "at least one filter"),
         ({"label": False}, "No column of classes"),
         ({"target": "comet"}, "no class 'comet'"),
-        ({"filters": ["redshift"], "estimator": "edr"}, "EDR needs errors"),
+        ({"filters": ["g", "redshift"], "estimator": "edr"}, "EDR needs errors"),
     ],
 )
 def test_a_choice_that_cannot_work_is_named(analysis, choices, cause):
