@@ -163,3 +163,18 @@ def test_a_link_of_version_1_opens_whole(explore):
     choices = {"cuts": {"r": (None, 21)}, "rule": pdfe.ForPurity(0.8), "prior": 0.1}
     assert explorer.store.analysis == pdfe.Analysis(explorer.store.catalogue.frame, ["u", "g"], **choices)
     assert not explorer.notice.text and explorer.view("Classify").detail == "Misclassified"
+
+
+def test_a_settings_file_of_version_2_opens_whole(explorer):
+    text = (FIXTURES / "settings-2.json").read_text()
+    explorer.restore(text)
+    assert not explorer.notice.text
+    analysis = explorer.store.analysis
+    assert (analysis.filters, analysis.weights, analysis.within) == (
+        ("r", "u", "g"),
+        "err_u",
+        {"i": (18, None)},
+    )
+    assert (analysis.rule, analysis.prior) == (pdfe.AtThreshold(0.8), 0.02)
+    assert explorer.store.selection.positions.tolist() == [3, 5, 8]
+    assert json.loads(explorer.settings())["views"] == json.loads(text)["views"]
