@@ -116,10 +116,12 @@ class ObjectsView(View):
             listed = "census.table[chosen]" if chosen else "census.table[:0]"
         else:
             listed = f"census.table.iloc[census.listed({self.listed!r})]"
-        table = f'pdfe.write_table({listed}, "objects.fits")\n' if len(self.table.positions) else ""
+        table = 'pdfe.write_table(listed, "objects.fits")\n' if len(self.table.positions) else ""
         return f"""\
 {self.setup.prelude(*imports, analysis=census.analysis)}{selection.code()}{chosen}
 census = Census.of(analysis){".scored()" if census.scores else ""}
+listed = {listed}
+print(len(listed), "objects are listed")
 {table}
 palette = plots.Palette({list(self.setup.palette)!r})
 {figures_code([self.sky, *self.planes], **names, chosen=selection.positions)}{self.card.script(**names)}"""
