@@ -54,7 +54,8 @@ def test_fit_then_score_equals_the_engine(rows):
     )
     result = run("score model.pdfe in.csv -o out.parquet")
     assert f"{(model.predict(rows) == 'QSO').sum():,} of 1,500 rows" in result.stdout
-    np.testing.assert_allclose(pd.read_parquet("out.parquet")["probability"], model.predict_proba(rows)[:, 1])
+    expected = np.where(model.assess(rows).refused, np.nan, model.predict_proba(rows)[:, 1])
+    np.testing.assert_allclose(pd.read_parquet("out.parquet")["probability"], expected)
 
 
 def test_fit_and_score_state_the_purity_and_keep_the_cuts(rows):
@@ -115,6 +116,7 @@ def test_a_fault_is_one_line_and_an_exit_code_and_writes_nothing(tmp_path, comma
 @pytest.mark.parametrize("name", ["SIGINT", "SIGTERM"])
 @pytest.mark.parametrize("command", ["fit in.csv -o old.csv", "score model in.csv -o old.csv"])
 def test_a_signal_at_the_last_moment_loses_no_file(tmp_path, monkeypatch, command, name):
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a job in the background starts out ignoring it
     run("fit in.csv --filters g -o model")
     (tmp_path / "old.csv").write_text("old")
     monkeypatch.setattr(os, "fsync", lambda _: signal.raise_signal(getattr(signal, name)))

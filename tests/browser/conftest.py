@@ -8,7 +8,7 @@ from playwright.sync_api import Error, sync_playwright
 from benchmarks.driver import Tab, launch_chromium, running_server
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")  # Playwright keeps an event loop running, which other modules' tests need
 def browser():
     with sync_playwright() as playwright:
         try:
@@ -21,7 +21,7 @@ def browser():
 
 
 @pytest.fixture(scope="session")
-def server(browser):
+def server():
     with running_server() as running:
         yield running
 

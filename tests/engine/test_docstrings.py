@@ -54,6 +54,8 @@ def gaps(name, value):
         yield "Examples"
 
 
-@pytest.mark.parametrize(("name", "value"), public_callables(), ids=[name for name, _ in public_callables()])
+@pytest.mark.parametrize(
+    ("name", "value"), list(public_callables()), ids=[name for name, _ in public_callables()]
+)
 def test_a_public_callable_documents_its_parameters_its_result_and_a_use(name, value):
     assert list(gaps(name, value)) == []

@@ -186,12 +186,12 @@ TOO_FEW_FOR_STRIPS = [
 
 def expected_failures(classifier):
     reasons = {
-        "check_classifiers_train": "predict follows the tuned threshold",
-        "check_fit1d": "a sequence is one variable",
         "check_sample_weights_not_overwritten": "strips need more rows, and GaussianMixture takes no weights",
         "check_sample_weight_equivalence_on_dense_data": "a repeated row counts once",
     }
-    return reasons | dict.fromkeys([] if classifier.density else TOO_FEW_FOR_STRIPS, "too few rows")
+    if classifier.density:
+        return reasons | {"check_fit1d": "a sequence is one variable"}
+    return reasons | dict.fromkeys(TOO_FEW_FOR_STRIPS, "too few rows")
 
 
 @parametrize_with_checks(
