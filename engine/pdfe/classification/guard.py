@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,9 +14,11 @@ from pdfe.core.missing import NOT_DETECTED, is_undetected
 from pdfe.core.validation import Floats, Ints
 from pdfe.photometry.depth import FARTHEST_SLIDE, Slid, TrainedRange
 from pdfe.photometry.variables import Variables
+from pdfe.work import blocks, map_threads
 
 # Of rows like the training's, at most these shares are refused.
 _UNEXPLAINED_SHARE, _SLIPPED_SHARE, _SLIPPED_SHARE_OF_TARGET = 0.0003, 0.0008, 0.01
+_LEAST_BLOCK, _LARGEST_BLOCK = 4096, 65_536
 _LEVELS, _DRAWS = 1001, 30_000
 _OFTEN = 0.02  # the share of non-detections from which a band's faint edge is taken for its limit
 _THINNING = 2.0  # nats by which any class may be thinner at the trained edge than at its centre
@@ -32,6 +34,23 @@ class Verdicts(NamedTuple):
     typicality: Floats
     extrapolated: NDArray[np.bool_]
     refusals: dict[str, NDArray[np.bool_]]  # by reason; the first that applies to a row is its reason
+
+    @classmethod
+    def joined(cls, parts: list["Verdicts"]) -> "Verdicts":
+        """The verdicts on successive blocks of rows, as one."""
+        reasons = dict.fromkeys(reason for part in parts for reason in part.refusals)
+        refusals = {
+            reason: np.concatenate(
+                [part.refusals.get(reason, np.zeros_like(part.extrapolated)) for part in parts]
+            )
+            for reason in reasons
+        }
+        arrays: dict[str, Any] = {
+            name: np.concatenate([getattr(part, name) for part in parts], axis=-1)
+            for name in cls._fields
+            if name != "refusals"
+        }
+        return cls(refusals=refusals, **arrays)
 
     @property
     def refused(self) -> NDArray[np.bool_]:
@@ -114,7 +133,12 @@ class Guard:
         )
 
     def assess(self, densities: ClassDensities, rows: Rows) -> Verdicts:
-        return self._verdicts(_Evidence(self, densities, rows))
+        """Whole blocks go to the threads, or the many small steps around the densities would run serially."""
+        size = min(max(math.ceil(len(rows) / 2), _LEAST_BLOCK), _LARGEST_BLOCK)
+        parts = blocks(len(rows), size) if len(rows) else [slice(None)]
+        return Verdicts.joined(
+            map_threads(lambda part: self._verdicts(_Evidence(self, densities, rows[part])), parts)
+        )
 
     def _verdicts(self, evidence: "_Evidence") -> Verdicts:
         too_far, slipped = evidence.slid.too_far, evidence.slip_odds > self.slip_odds

@@ -24,7 +24,7 @@ class Rows:
     def __len__(self) -> int:
         return len(self.magnitudes)
 
-    def __getitem__(self, rows: Ints | NDArray[np.bool_]) -> "Rows":
+    def __getitem__(self, rows: Ints | NDArray[np.bool_] | slice) -> "Rows":
         errors, weights = (None if each is None else each[rows] for each in (self.errors, self.weights))
         return Rows(self.magnitudes[rows], self.variables, errors, weights)
 

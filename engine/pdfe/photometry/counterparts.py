@@ -12,7 +12,7 @@ from pdfe.photometry.corrections import EVERY_BAND, Details
 from pdfe.photometry.names import parse_band, says_vega, sdss_softening
 from pdfe.photometry.passbands import AB_MINUS_VEGA
 from pdfe.photometry.roles import by_preference
-from pdfe.photometry.typical import is_band_not_redshift, typical_value
+from pdfe.photometry.typical import HIGHEST_REDSHIFT, is_band_not_redshift, typical_value
 from pdfe.photometry.units import Stated
 
 _USUAL_KINDS = {"", "sdss", "2mass", "wise", "galex", "model", "gaia", "photmean", "gaiaphotmean"}
@@ -114,7 +114,8 @@ class Counterparts:
             return None
         is_free = column in self.bands or not any(band.name == "z" for band in others.values())
         z = typical_value(self.catalogue[column])
-        alike = [typical_value(self.catalogue[name]) for name in others if _is_bare(name)]
+        in_doubt = z <= HIGHEST_REDSHIFT
+        alike = [typical_value(self.catalogue[name]) for name in others if in_doubt and _is_bare(name)]
         # Among bands named like it, a z that is merely far too bright is an artefact of those rows.
         looks_like_band = is_band_not_redshift(z, alike) or (bool(alike) and z > _HIGHEST_OPTICAL_REDSHIFT)
         if is_free and looks_like_band and not stated.is_other_quantity:
