@@ -23,7 +23,7 @@ from sample_data.draw import draw
 
 FIVE = ["u", "g", "r", "i", "z"]
 _HAS_ROWS = '() => named("sizes/subsets 0")?.get_length()'
-_HAS_AFTER = '() => isDrawn("edr-distribution", "after")'
+_HAS_AFTER = '() => named("edr-distribution/after")?.get_length()'  # the ROC comes later
 REDRAW, OPEN, SERVE = 0.15, 3, 8  # the targets, in seconds
 
 
