@@ -27,6 +27,8 @@ SHOTS = {
     "docs/gallery/edr-figure-1": view("Errors", {"source": "three_peaks"}),
     "docs/gallery/edr-figure-2": view("Errors", {"source": "sine", "form": "published"}),
     "docs/gallery/errors": view("Errors", {"population": "STAR", "noise": True}, columns=[*"ugr"]),
+    "docs/gallery/redshift": view("Redshift", columns=[*"ugriz"]),
+    "docs/gallery/objects": view("Objects", columns=[*"ugriz"]),
     "docs/gallery/learn": view("Learn", {"step": 5, "revealed": True}),
 }
 
