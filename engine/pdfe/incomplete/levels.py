@@ -35,16 +35,21 @@ class CommonScale:
         counts = (~np.isnan(values)).sum(axis=1)
         for count in np.unique(counts[(counts > 0) & (counts < width)]).tolist():
             rows = np.flatnonzero(counts == count)
-            left = np.ones(len(rows), bool)
+            left, rarities = np.ones(len(rows), bool), np.zeros(len(rows))
             if comb(width, count) <= _MOST_PATTERNS:
                 examples, places = distinct_patterns(values[rows])
                 for place, example in enumerate(rows[examples]):
+                    alike = places == place
                     if (quantiles := self._of_pattern(values[example])) is not None:
-                        alike = places == place
                         logs[rows[alike]], left[alike] = self._moved(logs[rows[alike]], quantiles), False
+                    else:
+                        rarities[alike] = self._log_rarity(values[example])
             if len(rows := rows[left]):
                 depths = logs[rows] - self._mixture.log_peaks(values[rows])
-                logs[rows] = self._moved(depths, self._of_count(count))
+                moved, rarities = self._moved(depths, self._of_count(count)), rarities[left]
+                # So few rows shaped a rare pattern's kernels that lying near their peak proves nothing.
+                usual = np.minimum(moved, np.median(self._complete_quantiles))
+                logs[rows] = np.where(rarities < 0, usual + rarities, moved)
         return logs
 
     def _moved(self, logs: Floats, quantiles: Floats) -> Floats:
@@ -56,11 +61,23 @@ class CommonScale:
         undetected = is_undetected(row)
         unobserved = np.isnan(row) & ~undetected
         if (key := undetected.tobytes() + unobserved.tobytes()) not in self._by_pattern:
-            alike = ((np.isnan(self._draws) == undetected) | unobserved).all(axis=1)
-            rows = np.where(unobserved, np.nan, self._draws[alike][:_MOST_COMPARED])
+            rows = np.where(unobserved, np.nan, self._draws_like(row)[:_MOST_COMPARED])
             enough = len(rows) >= _LEAST_COMPARED
             self._by_pattern[key] = np.quantile(self._log_density(rows), _QUANTILES) if enough else None
         return self._by_pattern[key]
+
+    def _log_rarity(self, row: Floats) -> float:
+        """A row whose non-detections the training rows seldom had is unusual, whatever its other bands."""
+        if not np.isnan(self._draws).any():  # then a non-detection is taken as a band that was not observed
+            return 0.0
+        return float(np.log(max(len(self._draws_like(row)), 1) / _LEAST_COMPARED))
+
+    def _draws_like(self, row: Floats) -> Floats:
+        """The draws that are detected or not as `row` is, in the bands in which it was observed."""
+        undetected = is_undetected(row)
+        return self._draws[
+            ((np.isnan(self._draws) == undetected) | (np.isnan(row) & ~undetected)).all(axis=1)
+        ]
 
     def _of_count(self, count: int) -> Floats:
         """Quantiles of how far below their pattern's peaks the draws lie that keep any `count` bands."""

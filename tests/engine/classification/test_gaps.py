@@ -141,3 +141,11 @@ def test_large_complete_classes_are_scored_by_their_own_densities_alone():
     inside = rows[["g", "r"]][rows["r"].between(19, 20)][:100]
     target, others = (each.logpdf(inside) for each in model.densities_.values())
     np.testing.assert_array_equal(model.log_ratio(inside), target - others)
+
+
+def test_a_dropout_that_training_seldom_had_is_not_typical():
+    catalogue = pdfe.sample_catalogue().head(12_000)
+    typicality = pdfe.Analysis(catalogue).classifier().typicality(catalogue)
+    rare = catalogue["undetected_i"] | catalogue["undetected_r"]
+    assert 5 < rare.sum() < 50
+    assert typicality[rare].max() < 0.4 < np.median(typicality[catalogue["undetected_u"]])
