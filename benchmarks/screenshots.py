@@ -41,7 +41,9 @@ def main(names: list[str]) -> None:
                 continue
             tab, path = Tab(browser, scale=1.5), ROOT / f"{name}.png"
             tab.load(server.url + query)
-            tab.page.wait_for_timeout(1000)  # the 3-D view draws after the page has settled
+            tab.page.wait_for_timeout(
+                8000 if "bubbles" in query else 1000
+            )  # the 3-D view draws after the page has settled
             assert not tab.problems and not tab.page.locator(".error:visible, .notice:visible").count(), name
             tab.page.screenshot(path=path)
             tab.close()
